@@ -9,6 +9,7 @@ endfunction()
 
 if(LINERATE_OPENCL)
   add_example(opencl_round_trip.cpp)
+  add_example(opencl_planes_to_pixels.cpp)
 endif()
 
 if(LINERATE_WITH_CUDA)

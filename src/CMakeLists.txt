@@ -15,6 +15,9 @@ add_library(linerate_library STATIC
   device/link.cpp
   device/nvml.cpp
   kernels/copy.cpp
+  kernels/transpose/cpu_plan.cpp
+  kernels/transpose/gpu_plan.cpp
+  kernels/transpose/transpose.cpp
   move/entry.cpp
   move/filling.cpp
   move/host_buffer.cpp
@@ -23,9 +26,18 @@ add_library(linerate_library STATIC
   move/ring.cpp
   move/staging.cpp
   move/transfer.cpp
+  move/transpose.cpp
   move/worker_pool.cpp)
 add_library(linerate::linerate ALIAS linerate_library)
 linerate_add_kernel(linerate_library kernels/copy_bytes.cl)
+linerate_add_kernel(linerate_library kernels/transpose/transpose_on_cpu.cl
+  AFTER layout.cl blocks.cl FOR_EACH_ELEMENT OPENCL_ONLY)
+linerate_add_kernel(linerate_library kernels/transpose/transpose_tiles.cl
+  AFTER layout.cl words.cl FOR_EACH_ELEMENT)
+foreach(shape few_cols few_rows planes)
+  linerate_add_kernel(linerate_library kernels/transpose/transpose_${shape}.cl
+    AFTER layout.cl words.cl image.cl FOR_EACH_ELEMENT)
+endforeach()
 set_target_properties(linerate_library PROPERTIES OUTPUT_NAME linerate)
 target_compile_features(linerate_library PUBLIC cxx_std_17)
 target_include_directories(linerate_library PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
@@ -70,6 +82,7 @@ add_library(linerate_tool STATIC
   measure/bench.cpp
   measure/benchmark.cpp
   measure/budget.cpp
+  measure/device_route.cpp
   measure/harness.cpp
   measure/pattern.cpp
   measure/rotation.cpp
@@ -78,7 +91,9 @@ add_library(linerate_tool STATIC
   measure/statistics.cpp
   measure/timing.cpp
   measure/topology.cpp
+  measure/transposed.cpp
   benchmarks/transfer.cpp
+  benchmarks/transpose.cpp
   report/csv.cpp
   report/device_json.cpp
   report/device_list.cpp
@@ -101,6 +116,8 @@ add_library(linerate_tool STATIC
   cli/sweep.cpp
   cli/words.cpp
   cli/worker.cpp)
+linerate_add_kernel(linerate_tool kernels/ladder.cl FOR_EACH_ELEMENT
+  NAMES ladder_copy ladder_naive ladder_tiled ladder_padded)
 target_include_directories(linerate_tool PUBLIC .)
 target_compile_definitions(linerate_tool PRIVATE LINERATE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(linerate_tool

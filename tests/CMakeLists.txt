@@ -9,16 +9,20 @@ add_executable(linerate_tests
   support/devices.cpp
   support/main.cpp
   support/tool.cpp
+  support/transposes.cpp
   host/host_test.cpp
   device/conformance_test.cpp
   device/link_test.cpp
+  kernels/transpose_test.cpp
   move/parts_test.cpp
   move/process_test.cpp
   move/ring_test.cpp
   move/transfer_test.cpp
+  move/transpose_test.cpp
   measure/checking_test.cpp
   measure/sampling_test.cpp
   benchmarks/transfer_test.cpp
+  benchmarks/transpose_test.cpp
   report/report_test.cpp
   cli/faults_test.cpp
   cli/parsing_test.cpp

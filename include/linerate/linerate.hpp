@@ -6,4 +6,5 @@
 #include <linerate/error.hpp>
 #include <linerate/host_buffer.hpp>
 #include <linerate/transfer.hpp>
+#include <linerate/transpose.hpp>
 #include <linerate/views.hpp>

@@ -20,8 +20,8 @@ void upload(Queue queue, DeviceSpan destination, const void* source, std::uint64
 void download(Queue queue, void* destination, DeviceSpan source, std::uint64_t bytes);
 
 /// Waits for the staged transfers under way in the context of `queue`, and frees linerate's share
-/// of that context. Call it before destroying or resetting the context. A later transfer starts
-/// afresh.
+/// of that context: pinned memory, and kernels built for OpenCL. Call it before destroying or
+/// resetting the context. A later call starts afresh.
 void release(Queue queue);
 
 namespace detail {

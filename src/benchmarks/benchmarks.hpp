@@ -7,10 +7,11 @@
 namespace linerate::benchmarks {
 
 measure::Benchmark transfer();
+measure::Benchmark transpose();
 
 /// In the order of the check-up.
 inline const std::vector<measure::Benchmark>& all() {
-  static const std::vector<measure::Benchmark> benchmarks{transfer()};
+  static const std::vector<measure::Benchmark> benchmarks{transfer(), transpose()};
   return benchmarks;
 }
 

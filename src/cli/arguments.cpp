@@ -63,7 +63,7 @@ class Flags {
   }
 
   void add_axis(const Axis& axis) const {
-    add(axis.flag, axis.kind == Axis::Kind::sizes ? "SWEEP" : "LIST",
+    add(axis.flag, axis.takes_sweeps() ? "SWEEP" : "LIST",
         axis.words.empty() ? axis.help
                            : fmt::format("{}: {}", axis.help, fmt::join(axis.words, ", ")),
         axis.standard);

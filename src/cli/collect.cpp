@@ -78,10 +78,20 @@ void measure_device(Worker& worker, Info info, const Plan& plan, std::vector<mea
       hangs[asked.method] = worker.timed_out() ? hangs[asked.method] + 1 : 0;
       return measured;
     };
-    for (std::size_t index = 0; index < cases.size(); ++index) {
-      progress.show(cases[index], index + 1, cases.size());
-      std::ranges::move(run(cases[index]), std::back_inserter(rows));
+    const std::size_t first_row = rows.size();
+    const auto add_shares = [&] {
+      measure::add_shares_of_copy(*request.benchmark, std::span(rows).subspan(first_row));
+    };
+    try {
+      for (std::size_t index = 0; index < cases.size(); ++index) {
+        progress.show(cases[index], index + 1, cases.size());
+        std::ranges::move(run(cases[index]), std::back_inserter(rows));
+      }
+    } catch (const Interrupted&) {
+      add_shares();  // Finished rows are still written.
+      throw;
     }
+    add_shares();
   }
 }
 

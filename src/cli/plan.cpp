@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "benchmarks/benchmarks.hpp"
 #include "cli/quantities.hpp"
@@ -27,6 +27,12 @@ std::vector<Json> as_json(const std::vector<Value>& values) {
   return {values.begin(), values.end()};
 }
 
+SizeSweep sweep_of(const Axis& axis, const std::string& text) {
+  const bool all = !axis.words.empty() && normalise(text) == "all";
+  return SizeSweep(all ? fmt::format("{}", fmt::join(axis.words, ",")) : text,
+                   axis.kind == Axis::Kind::counts ? parse_count : parse_size);
+}
+
 std::vector<Json> parse_values(const Axis& axis, const std::string& text,
                                const std::vector<unsigned>& numa_nodes) {
   std::vector<Json> values;
@@ -34,7 +40,14 @@ std::vector<Json> parse_values(const Axis& axis, const std::string& text,
     case Axis::Kind::words:
       return as_json(parse_words(text, axis.words));
     case Axis::Kind::sizes:
-      return as_json(SizeSweep(text).sizes());
+    case Axis::Kind::counts:
+      values = as_json(sweep_of(axis, text).sizes());
+      for (const Json& value : values) {
+        if (!axis.words.empty()) {
+          parse_word(value.dump(), axis.words);
+        }
+      }
+      break;
     case Axis::Kind::durations:
       for (const std::string& item : split_list(text)) {
         if (const Json seconds = parse_duration(item).count(); !contains(values, seconds)) {
@@ -54,8 +67,8 @@ std::vector<Json> parse_values(const Axis& axis, const std::string& text,
 }
 
 long double count_points(const Axis& axis, const std::string& text) {
-  if (axis.kind == Axis::Kind::sizes) {
-    return SizeSweep(text).points();
+  if (axis.takes_sweeps()) {
+    return sweep_of(axis, text).points();
   }
   return axis.kind == Axis::Kind::durations ? static_cast<long double>(split_list(text).size()) : 1;
 }
@@ -173,11 +186,12 @@ std::vector<Case> Request::cases_for(const device::Info& info) const {
       }
     }
   };
-  for (std::size_t axis = 0; axis < values.size(); ++axis) {
-    if (axis + 1 == values.size()) {
+  const std::size_t methods_before = values.size() - (benchmark->copy_method.empty() ? 1 : 0);
+  for (std::size_t axis = 0; axis <= values.size(); ++axis) {
+    if (axis == methods_before) {
       multiply(methods, [](Case& next, const std::string& method) { next.method = method; });
     }
-    if (!values[axis].empty()) {
+    if (axis < values.size() && !values[axis].empty()) {
       multiply(values[axis], [&](Case& next, const Json& value) {
         next.params[benchmark->axes[axis].param] = value;
       });

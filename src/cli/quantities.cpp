@@ -63,15 +63,19 @@ std::optional<long double> read_size(const std::string& text) {
   return std::round(quantity->number * *unit);
 }
 
-}  // namespace
-
-std::uint64_t parse_size(std::string_view text) {
+std::optional<long double> read_item(std::string_view text) {
   const std::string clean = normalise(text);
   if (clean.size() > 1 && clean[0] == '0' && clean[1] >= '0' && clean[1] <= '9') {
     throw UsageError(fmt::format(
-        "'{}' starts with a zero; commas separate sizes, so write 1,024 as 1024 or 1k", text));
+        "'{}' starts with a zero; commas separate items, so write 1,024 as 1024 or 1k", text));
   }
-  const auto bytes = read_size(clean);
+  return read_size(clean);
+}
+
+}  // namespace
+
+std::uint64_t parse_size(std::string_view text) {
+  const auto bytes = read_item(text);
   if (!bytes) {
     throw UsageError(fmt::format(
         "'{}' is not a size; write whole bytes or a unit, as in 4096, 0x1000, 4k, 4KiB or 1.5GB",
@@ -82,6 +86,21 @@ std::uint64_t parse_size(std::string_view text) {
                                  format_amount(largest_size)));
   }
   return static_cast<std::uint64_t>(*bytes);
+}
+
+std::uint64_t parse_count(std::string_view text) {
+  const auto count = read_item(text);
+  const auto quantity = read_quantity(normalise(text));
+  // "4B" could be bytes or billions.
+  if (!count || (quantity && quantity->unit.starts_with('b'))) {
+    throw UsageError(
+        fmt::format("'{}' is not a count; write a whole number, as in 4096, 0x1000 or 4k", text));
+  }
+  if (*count < 1 || *count > largest_size) {
+    throw UsageError(
+        fmt::format("'{}' is out of range; a count is from 1 to {}", text, largest_size));
+  }
+  return static_cast<std::uint64_t>(*count);
 }
 
 Seconds parse_duration(std::string_view text) {

@@ -9,11 +9,11 @@
 
 namespace linerate::cli {
 
-/// Far above any memory, and far enough below 2^64 that a few such sizes add up safely.
-inline constexpr std::uint64_t largest_size = GiB * GiB;
-
 /// `4096`, `0x1000`, `4k`, `4KiB`, `1.5 GB`. At least one byte.
 std::uint64_t parse_size(std::string_view text);
+
+/// The same spellings, without a unit that could only mean bytes. At least one.
+std::uint64_t parse_count(std::string_view text);
 
 /// `100ms`, `1.5 s`, `10m`; a bare number is seconds. Above zero.
 Seconds parse_duration(std::string_view text);

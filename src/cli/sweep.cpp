@@ -6,22 +6,21 @@
 #include <fmt/core.h>
 
 #include "cli/exit.hpp"
-#include "cli/quantities.hpp"
 #include "cli/words.hpp"
 
 namespace linerate::cli {
 
-SizeSweep::SizeSweep(std::string_view text) {
+SizeSweep::SizeSweep(std::string_view text, Parse parse) {
   for (const std::string& item : split_list(text)) {
-    add(item);
+    add(item, parse);
   }
 }
 
-void SizeSweep::add(std::string_view item) {
+void SizeSweep::add(std::string_view item, Parse parse) {
   const bool doubles = item.find("..") != std::string_view::npos;
   const std::vector<std::string> parts = split(item, doubles ? ".." : ":");
   if (parts.size() == 1) {
-    ranges_.push_back({parse_size(item), 1, 0});
+    ranges_.push_back({parse(item), 1, 0});
     return;
   }
   const auto refusal = [&](std::string_view cause) {
@@ -34,7 +33,7 @@ void SizeSweep::add(std::string_view item) {
   }
   const auto part = [&](std::size_t index) {
     try {
-      return parse_size(parts[index]);
+      return parse(parts[index]);
     } catch (const UsageError& error) {
       throw refusal(error.what());
     }

@@ -4,14 +4,18 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/quantities.hpp"
+
 namespace linerate::cli {
 
 /// A comma list of sizes, doubling ranges `FROM..TO` and stepping ranges `FROM:TO[:STEP]`.
 /// It is counted without being expanded, so that a vast one can be refused at once.
 class SizeSweep {
  public:
-  /// Throws `UsageError`.
-  explicit SizeSweep(std::string_view text);
+  using Parse = std::uint64_t (*)(std::string_view);
+
+  /// `parse` reads each number. Throws `UsageError`.
+  explicit SizeSweep(std::string_view text, Parse parse = parse_size);
 
   /// With repeats. A long double, since lists and products of ranges can pass 2^64.
   [[nodiscard]] long double points() const;
@@ -25,7 +29,7 @@ class SizeSweep {
     std::uint64_t step;
   };
 
-  void add(std::string_view item);
+  void add(std::string_view item, Parse parse);
 
   std::vector<Range> ranges_;
 };

@@ -14,7 +14,7 @@ Census discover(Backend backend);
 std::unique_ptr<Device> open(Backend backend, unsigned index);
 
 /// Wraps a caller's queue for the length of one call, on this thread alone. Throws if it is out of
-/// order or being captured.
+/// order, or out of use.
 std::unique_ptr<Queue> borrow(linerate::Queue queue);
 
 /// The entry points of one back end.

@@ -10,6 +10,7 @@
 
 #include <linerate/views.hpp>
 
+#include "device/info.hpp"
 #include "device/kernel.hpp"
 #include "host/immovable.hpp"
 #include "host/units.hpp"
@@ -62,6 +63,18 @@ class HostMemory : Immovable {
   virtual void take_back() = 0;
 };
 
+/// What the library chooses its kernels by.
+struct Traits {
+  Kind kind = Kind::gpu;
+  std::uint64_t cache_bytes = 0;  ///< The outermost cache.
+};
+
+/// A place in device memory, in terms that all views of that memory share.
+struct Address {
+  const void* allocation = nullptr;  ///< Null where all memory is in one address space.
+  std::uint64_t offset = 0;
+};
+
 class Queue;
 
 /// A device in one vendor context.
@@ -72,6 +85,7 @@ class Device : Immovable {
   /// Differs between any two contexts of a back end that linerate holds something of.
   [[nodiscard]] virtual std::uint64_t context_id() const = 0;
   [[nodiscard]] virtual std::string pci_address() const = 0;
+  [[nodiscard]] virtual Traits traits() const = 0;
   /// Nothing where the API does not tell.
   [[nodiscard]] virtual std::optional<std::uint64_t> free_memory() const = 0;
 
@@ -83,6 +97,10 @@ class Device : Immovable {
   [[nodiscard]] virtual bool buffers_writes() const = 0;
   /// Whether `Queue::map` gives the buffer's own memory, at no cost.
   [[nodiscard]] virtual bool maps_in_place() const = 0;
+
+  [[nodiscard]] virtual Address locate(DeviceSpan span) const = 0;
+  /// Frees the kernels that were built for this context. Later launches build them again.
+  virtual void release_kernels() const = 0;
 
   [[nodiscard]] virtual std::unique_ptr<Queue> create_queue(Timestamps timestamps) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Event> create_event(Timestamps timestamps) const = 0;
@@ -102,6 +120,8 @@ class Queue : Immovable {
   [[nodiscard]] virtual linerate::Queue view() const = 0;
   /// Tells this queue from the others in its context.
   [[nodiscard]] virtual std::uint64_t id() const = 0;
+  /// Whether its work goes into a CUDA graph, to be run later.
+  [[nodiscard]] virtual bool is_captured() const = 0;
 
   /// `done` may be null. Passing it is cheaper than a `record` after the copy.
   virtual void write(DeviceSpan destination, const void* source, Event* done) = 0;
@@ -109,6 +129,9 @@ class Queue : Immovable {
   /// The vendor's blocking copies: they return once the host memory is the caller's again.
   virtual void write_and_wait(DeviceSpan destination, const void* source) = 0;
   virtual void read_and_wait(void* destination, DeviceSpan source) = 0;
+
+  /// The vendor's copy within the device, between equally large spans that do not overlap.
+  virtual void copy(DeviceSpan destination, DeviceSpan source) = 0;
 
   virtual void launch(const Kernel& kernel, Launch shape,
                       std::initializer_list<Argument> arguments) = 0;

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "host/units.hpp"
+
 namespace linerate::device {
 namespace {
 
@@ -22,6 +24,15 @@ bool same_hardware(const Info& a, const Info& b) {
 std::string Info::id() const { return fmt::format("{}:{}", name_of(backend), index); }
 
 std::string_view name_of(Backend backend) { return backend == Backend::cuda ? "cuda" : "opencl"; }
+
+std::optional<double> Info::memory_limit() const {
+  if (memory_clock_mhz == 0 || memory_bus_bits == 0 || can(Ability::shares_host_memory)) {
+    return std::nullopt;
+  }
+  constexpr double transfers_per_clock = 2;
+  return gigabytes_per_second(transfers_per_clock * memory_clock_mhz * 1e6 * memory_bus_bits / 8,
+                              Seconds(1));
+}
 
 void mark_twins(std::vector<Info>& devices) {
   for (auto device = devices.begin(); device != devices.end(); ++device) {

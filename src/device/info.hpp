@@ -53,6 +53,7 @@ struct Info {
   unsigned compute_units = 0;
   unsigned clock_mhz = 0;
   unsigned memory_clock_mhz = 0;
+  unsigned memory_bus_bits = 0;
   std::string compute_capability;
   std::optional<unsigned> copy_engines;
   std::string pci_address;
@@ -66,6 +67,8 @@ struct Info {
   /// "cuda:0".
   [[nodiscard]] std::string id() const;
   [[nodiscard]] bool can(Ability ability) const { return abilities.contains(ability); }
+  /// GB/s to and from the device's own memory together, from its clock and bus.
+  [[nodiscard]] std::optional<double> memory_limit() const;
 };
 
 /// What one back end answered when asked for its devices.

@@ -41,6 +41,11 @@ Info inspect(const Device& device, Info info) {
       info.driver = version;
     }
     info.confidential = info.confidential || nvml::confidential_computing();
+    if (info.memory_bus_bits == 0) {  // OpenCL has no such query.
+      const nvml::MemoryBus bus = nvml::memory_bus(info.pci_address);
+      info.memory_clock_mhz = bus.clock_mhz;
+      info.memory_bus_bits = bus.bits;
+    }
   }
   if (info.confidential) {
     // A kernel that touches host memory hangs such a machine.

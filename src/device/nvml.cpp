@@ -29,6 +29,7 @@ struct ConfidentialState {
   unsigned developer_mode = 0;
 };
 
+constexpr int memory_clock = 2;
 constexpr unsigned chip_link_count = 170;
 constexpr unsigned chip_link_megabytes_per_second = 172;
 
@@ -43,9 +44,15 @@ bool succeeds(const char* name, Arguments... arguments) {
   return ready && function != nullptr && function(arguments...) == 0;
 }
 
-unsigned number(const char* name, Handle gpu) {
+Handle find_gpu(const std::string& pci_address) {
+  Handle gpu = nullptr;
+  return succeeds("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &gpu) ? gpu : nullptr;
+}
+
+template <class... Arguments>
+unsigned number(const char* name, Handle gpu, Arguments... arguments) {
   unsigned value = 0;
-  return succeeds(name, gpu, &value) ? value : 0;
+  return gpu != nullptr && succeeds(name, gpu, arguments..., &value) ? value : 0;
 }
 
 unsigned field(Handle gpu, unsigned id, unsigned scope) {
@@ -77,9 +84,15 @@ bool confidential_computing() {
   return succeeds("nvmlSystemGetConfComputeState", &state) && state.enabled != 0;
 }
 
+MemoryBus memory_bus(const std::string& pci_address) {
+  Handle gpu = find_gpu(pci_address);
+  return {.clock_mhz = number("nvmlDeviceGetMaxClockInfo", gpu, memory_clock),
+          .bits = number("nvmlDeviceGetMemoryBusWidth", gpu)};
+}
+
 Link link(const std::string& pci_address) {
-  Handle gpu = nullptr;
-  if (!succeeds("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &gpu)) {
+  Handle gpu = find_gpu(pci_address);
+  if (gpu == nullptr) {
     return {};
   }
   if (number("nvmlDeviceGetC2cModeInfoV", gpu) != 0) {

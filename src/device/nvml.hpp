@@ -13,6 +13,12 @@ std::string driver_version();
 
 bool confidential_computing();
 
+struct MemoryBus {
+  unsigned clock_mhz = 0;
+  unsigned bits = 0;
+};
+MemoryBus memory_bus(const std::string& pci_address);
+
 /// The link to the host as it is now: chip-to-chip where there is one, else PCIe.
 Link link(const std::string& pci_address);
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <chrono>
+#include <concepts>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 
 namespace linerate {
 
@@ -10,14 +12,21 @@ inline constexpr std::uint64_t KiB = 1024;
 inline constexpr std::uint64_t MiB = 1024 * KiB;
 inline constexpr std::uint64_t GiB = 1024 * MiB;
 
+/// Far above any memory, and far enough below 2^64 that a few such sizes add up safely.
+inline constexpr std::uint64_t largest_size = GiB * GiB;
+
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-constexpr std::uint64_t divide_up(std::uint64_t value, std::uint64_t divisor) {
+// Neither is for negative numbers.
+
+template <std::integral Number>
+constexpr Number divide_up(Number value, std::type_identity_t<Number> divisor) {
   return value / divisor + (value % divisor != 0 ? 1 : 0);
 }
 
-constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
+template <std::integral Number>
+constexpr Number round_up(Number value, std::type_identity_t<Number> multiple) {
   return divide_up(value, multiple) * multiple;
 }
 

@@ -17,10 +17,7 @@ void copy(device::Queue& queue, const device::Info& info, DeviceSpan destination
   if (info.kind != device::Kind::cpu) {
     groups = std::min<std::uint64_t>(groups, info.compute_units);
   }
-  queue.launch(copy_bytes,
-               {.groups = groups,
-                .group_size = group_size,
-                .overlap = independent && info.can(device::Ability::overlap_launches)},
+  queue.launch(copy_bytes, {.groups = groups, .group_size = group_size, .overlap = independent},
                {destination, source, source.size});
 }
 

@@ -36,6 +36,12 @@ ArenaPair::ArenaPair(const device::Device& owner, const Topology& topology,
       device(owner.allocate(bytes)),
       host_nodes(topology.locate(host.for_host())) {}
 
+void fill(std::span<std::byte> memory, std::uint64_t offset, const Contents& contents) {
+  for_each_block(memory, [&](std::span<std::byte> block, std::uint64_t block_offset) {
+    contents(block, offset + block_offset);
+  });
+}
+
 void for_each_block(std::span<std::byte> memory,
                     const std::function<void(std::span<std::byte>, std::uint64_t)>& work) {
   constexpr std::uint64_t block_bytes = 256 * KiB;

@@ -9,6 +9,7 @@
 
 #include "device/device.hpp"
 #include "host/pages.hpp"
+#include "measure/pattern.hpp"
 #include "measure/topology.hpp"
 
 namespace linerate::measure {
@@ -47,6 +48,9 @@ struct ArenaPair {
   std::unique_ptr<device::Buffer> device;
   std::vector<unsigned> host_nodes;  ///< Where the host memory really lies.
 };
+
+/// Writes the part of `contents` that starts at `offset`, on all cores.
+void fill(std::span<std::byte> memory, std::uint64_t offset, const Contents& contents);
 
 /// Runs `work(block, its offset in memory)` over `memory`, on all cores. It must not throw.
 void for_each_block(std::span<std::byte> memory,

@@ -13,17 +13,30 @@ namespace {
 
 constexpr std::uint64_t scratch_bytes = 16 * MiB;
 constexpr std::uint64_t cache_if_unknown = 64 * MiB;
+// OpenCL drivers often report an inner cache, so the largest of any GPU is assumed.
+constexpr std::uint64_t hidden_gpu_cache = 256 * MiB;
 
 std::unique_ptr<device::Device> open_nearby(const device::Info& info, const Topology& topology) {
   topology.move_thread_to(info.numa_node);
   return device::open(info.backend, info.index);
 }
 
-std::uint64_t largest_cache(const device::Info& info, const Topology& topology) {
-  const std::uint64_t host = topology.last_level_cache_bytes();
-  // A CPU device's cache is the host's.
-  return std::max(host != 0 ? host : cache_if_unknown,
-                  info.kind == device::Kind::cpu ? 0 : info.cache_bytes);
+std::uint64_t host_cache(const Topology& topology) {
+  const std::uint64_t bytes = topology.last_level_cache_bytes();
+  return bytes != 0 ? bytes : cache_if_unknown;
+}
+
+std::uint64_t device_cache(const device::Info& info, const Topology& topology) {
+  if (info.kind == device::Kind::cpu) {
+    return host_cache(topology);
+  }
+  return std::max(info.cache_bytes, info.backend == Backend::opencl ? hidden_gpu_cache : 0);
+}
+
+// An arena that is larger than a row needs is kept only while memory is plentiful.
+bool is_scarce(const Budget& room, std::uint64_t arena_bytes) {
+  constexpr std::uint64_t plenty = 16;
+  return std::min(room.host_bytes, room.device_bytes) / plenty < arena_bytes;
 }
 
 }  // namespace
@@ -33,7 +46,9 @@ Bench::Bench(const device::Info& info, const Topology& topology, StopRule rule)
       rule_(rule),
       device_(open_nearby(info, topology)),
       info_(device::inspect(*device_, info)),
-      cache_bytes_(largest_cache(info, topology)) {}
+      device_cache_bytes_(device_cache(info, topology)),
+      cache_bytes_(
+          std::max(host_cache(topology), info.kind == device::Kind::cpu ? 0 : info.cache_bytes)) {}
 
 Bench::~Bench() {
   try {
@@ -55,14 +70,18 @@ device::Queue& Bench::queue(std::size_t track, Timer timer) {
 
 // What is free, counting the arenas that could be given up.
 Budget Bench::budget() const {
-  std::uint64_t held = 0;
+  std::uint64_t in_pairs = 0;
   for (const auto& pair : arenas_) {
-    held += pair->bytes();
+    in_pairs += pair->bytes();
+  }
+  std::uint64_t on_device = in_pairs;
+  for (const auto& arena : device_arenas_) {
+    on_device += arena->span().size;
   }
   const auto free = device_->free_memory();
   const bool shared = info_.can(device::Ability::shares_host_memory);
-  return {.host_bytes = host::available_memory() + (shared ? 2 : 1) * held,
-          .device_bytes = free ? *free + held : info_.memory_bytes};
+  return {.host_bytes = host::available_memory() + in_pairs + (shared ? on_device : 0),
+          .device_bytes = free ? *free + on_device : info_.memory_bytes};
 }
 
 Rotation Bench::reserve(const HostPlacement& placement, const Demand& demand) {
@@ -70,10 +89,9 @@ Rotation Bench::reserve(const HostPlacement& placement, const Demand& demand) {
   const std::uint64_t wanted = windows_to_defeat(cache_bytes_, demand);
   const Rotation rotation(demand.window_bytes, windows_that_fit(wanted, demand, room, info_));
 
-  // Arenas that are larger than this row needs are kept only while memory is plentiful.
-  constexpr std::uint64_t plenty = 16;
+  device_arenas_.clear();
   const auto unfit = std::ranges::find_if(arenas_, [&](const auto& pair) {
-    const bool scarce = std::min(room.host_bytes, room.device_bytes) / plenty < pair->bytes();
+    const bool scarce = is_scarce(room, pair->bytes());
     return placement != placement_ || pair->bytes() < rotation.arena_bytes() ||
            (scarce && (pair->bytes() > rotation.arena_bytes() || arenas_.size() > demand.tracks));
   });
@@ -82,6 +100,24 @@ Rotation Bench::reserve(const HostPlacement& placement, const Demand& demand) {
   while (arenas_.size() < demand.tracks) {
     arenas_.push_back(
         std::make_unique<ArenaPair>(*device_, topology_, placement, rotation.arena_bytes()));
+  }
+  return rotation;
+}
+
+Rotation Bench::reserve_on_device(std::uint64_t window_bytes) {
+  const Demand demand{.window_bytes = window_bytes, .tracks = 2, .device_alone = true};
+  const Budget room = budget();
+  const std::uint64_t wanted = windows_to_defeat(device_cache_bytes_, demand);
+  const Rotation rotation(window_bytes, windows_that_fit(wanted, demand, room, info_));
+
+  arenas_.clear();
+  std::erase_if(device_arenas_, [&](const auto& arena) {
+    const std::uint64_t bytes = arena->span().size;
+    return bytes < rotation.arena_bytes() ||
+           (bytes > rotation.arena_bytes() && is_scarce(room, bytes));
+  });
+  while (device_arenas_.size() < demand.tracks) {
+    device_arenas_.push_back(device_->allocate(rotation.arena_bytes()));
   }
   return rotation;
 }
@@ -99,19 +135,20 @@ void Bench::for_each_part(DeviceSpan memory, const Visit& visit) {
   }
 }
 
-void Bench::write_parts(DeviceSpan memory, const Visit& produce) {
+void Bench::fill(DeviceSpan memory, const Contents& contents) {
   device::Queue& carrier = queue(0, Timer::host);
   for_each_part(memory, [&](std::span<std::byte> part, std::uint64_t offset) {
-    produce(part, offset);
+    measure::fill(part, offset, contents);
     carrier.write_and_wait(memory.subspan(offset, part.size()), part.data());
   });
   carrier.finish();  // A blocking OpenCL write may return before the data is there.
 }
 
-void Bench::read_parts(DeviceSpan memory, const Visit& consume) {
+void Bench::verify(DeviceSpan arena, const Rotation& rotation, const Contents& contents) {
+  const DeviceSpan memory = arena.subspan(0, rotation.visited_bytes());
   for_each_part(memory, [&](std::span<std::byte> part, std::uint64_t offset) {
     queue(0, Timer::host).read_and_wait(part.data(), memory.subspan(offset, part.size()));
-    consume(part, offset);
+    rotation.verify(part, offset, contents);
   });
 }
 

@@ -39,15 +39,26 @@ class Bench : Immovable {
   /// Whether a working set of that size could stay in the host's or the device's cache.
   [[nodiscard]] bool fits_in_cache(std::uint64_t bytes) const { return bytes <= cache_bytes_; }
 
+  /// The same for work within the device, from `device_arena(1)` to `device_arena(0)`.
+  Rotation reserve_on_device(std::uint64_t window_bytes);
+  [[nodiscard]] DeviceSpan device_arena(std::size_t index) const {
+    return device_arenas_.at(index)->span();
+  }
+  [[nodiscard]] bool fits_in_device_cache(std::uint64_t bytes) const {
+    return bytes <= device_cache_bytes_;
+  }
+
   /// A pattern that no earlier row has left in the arenas.
   Pattern fresh_pattern() { return Pattern(patterns_used_++); }
 
-  using Visit = std::function<void(std::span<std::byte> part, std::uint64_t offset)>;
-  /// Fill and read device memory part by part, through the driver's own copies.
-  void write_parts(DeviceSpan memory, const Visit& produce);
-  void read_parts(DeviceSpan memory, const Visit& consume);
+  /// These two reach device memory part by part, through the driver's own copies.
+  void fill(DeviceSpan memory, const Contents& contents);
+  /// Checks the windows that `rotation` has visited. Throws `WrongData`.
+  void verify(DeviceSpan arena, const Rotation& rotation, const Contents& contents);
 
  private:
+  using Visit = std::function<void(std::span<std::byte> part, std::uint64_t offset)>;
+
   [[nodiscard]] Budget budget() const;
   void for_each_part(DeviceSpan memory, const Visit& visit);
 
@@ -55,12 +66,14 @@ class Bench : Immovable {
   StopRule rule_;
   std::unique_ptr<device::Device> device_;
   device::Info info_;
-  std::uint64_t cache_bytes_;
+  std::uint64_t device_cache_bytes_;
+  std::uint64_t cache_bytes_;  // The larger of the host's and the device's.
   std::uint64_t patterns_used_ = 0;
   std::map<std::pair<std::size_t, Timer>, std::unique_ptr<device::Queue>> queues_;
   std::optional<HostArena> scratch_;
   HostPlacement placement_;
   std::vector<std::unique_ptr<ArenaPair>> arenas_;
+  std::vector<std::unique_ptr<device::Buffer>> device_arenas_;  // Never beside `arenas_`.
 };
 
 }  // namespace linerate::measure

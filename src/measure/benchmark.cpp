@@ -1,6 +1,7 @@
 #include "measure/benchmark.hpp"
 
 #include <exception>
+#include <map>
 #include <utility>
 
 #include <linerate/error.hpp>
@@ -19,6 +20,21 @@ std::vector<Row> unmeasured_rows(const Benchmark& benchmark, const Case& asked, 
                     .better = benchmark.better});
   }
   return rows;
+}
+
+void add_shares_of_copy(const Benchmark& benchmark, std::span<Row> rows) {
+  std::map<std::string, double> copies;
+  for (const Row& row : rows) {
+    if (row.status == Status::ok && row.id.method == benchmark.copy_method) {
+      copies[row.id.params.dump()] = row.figure.value;
+    }
+  }
+  for (Row& row : rows) {
+    if (const auto copy = copies.find(row.id.params.dump());
+        row.status == Status::ok && copy != copies.end()) {
+      row.figure.extras["share_of_copy"] = row.figure.value / copy->second;
+    }
+  }
 }
 
 std::vector<Row> measure_rows(const Benchmark& benchmark, const Case& asked, Bench& bench) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,15 +14,17 @@ class Bench;
 
 /// A flag whose values each give a row, and the param that records the value.
 struct Axis {
-  enum class Kind : std::uint8_t { words, sizes, durations, numa_nodes };
+  enum class Kind : std::uint8_t { words, sizes, counts, durations, numa_nodes };
 
   std::string flag;
   std::string param;
   Kind kind = Kind::words;
   std::string help;
-  std::vector<std::string> words;  ///< The accepted ones, for that kind.
+  std::vector<std::string> words;  ///< The accepted values, if they are few.
   std::string standard;            ///< As a user would type it. If empty, the param is left out.
   std::string in_check_up;         ///< If it differs from `standard`.
+
+  [[nodiscard]] bool takes_sweeps() const { return kind == Kind::sizes || kind == Kind::counts; }
 };
 
 /// All that the command line and the harness know about a benchmark.
@@ -33,19 +36,28 @@ struct Benchmark {
   std::string better;
   std::vector<Axis> axes;  ///< Outermost first.
   std::vector<std::string> methods;
+  /// The method that only copies the same bytes, if rows are to be shown as shares of it. Methods
+  /// then vary fastest, so that each runs soon after the copy. Otherwise the last axis does.
+  std::string copy_method;
 
   /// Whether a case is run when the user names no method.
-  bool (*is_usual)(const Case&, const device::Info&);
+  bool (*is_usual)(const Case&, const device::Info&) = [](const Case&, const device::Info&) {
+    return true;
+  };
   /// The rows that a case gives.
-  std::vector<Case> (*rows_of)(const Case&);
+  std::vector<Case> (*rows_of)(const Case&) = [](const Case& asked) { return std::vector{asked}; };
   /// Gives a verified figure for each of those rows. `Unsupported` and `OutOfMemory` skip them;
   /// any other exception fails them.
-  std::vector<Figure> (*run)(const Case&, Bench&);
+  std::vector<Figure> (*run)(const Case&, Bench&) = nullptr;
 };
 
 /// The rows of a case that gave no figures.
 std::vector<Row> unmeasured_rows(const Benchmark& benchmark, const Case& asked, Status status,
                                  const std::string& reason);
+
+/// Gives each figure its `share_of_copy`, where `rows` has the copy with the same params. The rows
+/// are of one benchmark on one device.
+void add_shares_of_copy(const Benchmark& benchmark, std::span<Row> rows);
 
 /// Runs a case. Skips and failures are rows too.
 std::vector<Row> measure_rows(const Benchmark& benchmark, const Case& asked, Bench& bench);

@@ -38,11 +38,14 @@ std::uint64_t windows_that_fit(std::uint64_t wanted, const Demand& demand, const
     wanted = std::clamp<std::uint64_t>(room / copies / stride / 2, 1, wanted);
   };
   const std::uint64_t reserve = host_reserve + budget.host_bytes / host_reserve_share;
-  const bool both_in_host = demand.mirrored || info.can(device::Ability::shares_host_memory);
+  const bool twin_in_host = demand.mirrored || info.can(device::Ability::shares_host_memory);
+  const std::uint64_t in_host = (demand.device_alone ? 0 : 1) + (twin_in_host ? 1 : 0);
   fit(demand.tracks, budget.device_bytes, "on " + info.id());
   fit(1, info.max_buffer_bytes, "in one buffer of " + info.id());
-  fit(demand.tracks * (both_in_host ? 2 : 1),
-      budget.host_bytes - std::min(reserve, budget.host_bytes), "on the host");
+  if (in_host > 0) {
+    fit(demand.tracks * in_host, budget.host_bytes - std::min(reserve, budget.host_bytes),
+        "on the host");
+  }
   return wanted;
 }
 

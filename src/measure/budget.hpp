@@ -18,6 +18,7 @@ struct Demand {
   std::uint64_t tracks = 1;
   /// The driver keeps a copy of the device's arena in the host, as it may for a mapping.
   bool mirrored = false;
+  bool device_alone = false;  ///< Each track has only its arena on the device.
 };
 
 /// The windows that an arena needs for all arenas together to be twice as large as the cache.

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -15,32 +19,58 @@ class WrongData : public Error {
   using Error::Error;
 };
 
-/// An endless run of bytes that neither repeats nor compresses: no two of its 8-byte words are
-/// equal. Any part can be computed from its offset, so checking needs no second copy.
+/// What some memory should hold: it writes the part that starts at `offset`. Checking therefore
+/// needs no second copy. Several threads may call it at once.
+using Contents = std::function<void(std::span<std::byte> part, std::uint64_t offset)>;
+
+/// Differs from `contents` in every bit.
+Contents poison_for(Contents contents);
+
+struct Mismatch {
+  std::uint64_t offset;
+  std::byte expected;
+  std::byte found;
+};
+
+/// The first byte of `memory` that differs from the part of `contents` that starts at `offset`.
+std::optional<Mismatch> compare(const Contents& contents, std::span<const std::byte> memory,
+                                std::uint64_t offset);
+
+/// Endless contents that neither repeat nor compress: no two of their 8-byte words are equal.
 class Pattern {
  public:
-  explicit Pattern(std::uint64_t seed);
+  explicit Pattern(std::uint64_t seed) : start_(scramble(seed + 1)) {}
 
-  /// The pattern that differs from this one in every bit.
-  [[nodiscard]] Pattern poison() const;
-
-  /// Writes the part that starts at `offset`.
   void fill(std::span<std::byte> memory, std::uint64_t offset) const;
+  void operator()(std::span<std::byte> memory, std::uint64_t offset) const { fill(memory, offset); }
 
-  struct Mismatch {
-    std::uint64_t offset;
-    std::byte expected;
-    std::byte found;
-  };
-  /// The first byte of `memory` that differs from the part that starts at `offset`.
-  [[nodiscard]] std::optional<Mismatch> compare(std::span<const std::byte> memory,
-                                                std::uint64_t offset) const;
+  /// The bytes at `offset`, which must be a multiple of their number, a power of two.
+  template <std::size_t Count>
+  [[nodiscard]] std::array<std::byte, Count> at(std::uint64_t offset) const {
+    const std::array words{word(offset / word_bytes) >> (offset % word_bytes * 8),
+                           word(offset / word_bytes + 1)};
+    static_assert(Count <= sizeof words && std::endian::native == std::endian::little);
+    std::array<std::byte, Count> bytes{};
+    std::memcpy(bytes.data(), words.data(), Count);
+    return bytes;
+  }
 
  private:
-  [[nodiscard]] std::uint64_t word(std::uint64_t index) const;
+  static constexpr std::size_t word_bytes = sizeof(std::uint64_t);
+
+  // One to one, since odd multipliers and folding the top half down can each be undone. The
+  // multiplier is 2^64 over the golden ratio.
+  static std::uint64_t scramble(std::uint64_t value) {
+    for (int round = 0; round < 2; ++round) {
+      value *= 0x9e3779b97f4a7c15;
+      value ^= value >> 32U;
+    }
+    return value;
+  }
+
+  [[nodiscard]] std::uint64_t word(std::uint64_t index) const { return scramble(start_ + index); }
 
   std::uint64_t start_;
-  std::uint64_t flip_ = 0;
 };
 
 }  // namespace linerate::measure

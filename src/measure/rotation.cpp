@@ -9,32 +9,26 @@
 namespace linerate::measure {
 
 void Rotation::verify(std::span<std::byte> part, std::uint64_t offset,
-                      const Pattern& pattern) const {
+                      const Contents& contents) const {
+  const Contents poison = poison_for(contents);
   std::mutex mutex;
-  std::optional<Pattern::Mismatch> first;
-  for_each_block(part, [&](std::span<const std::byte> block, std::uint64_t block_offset) {
-    for (std::uint64_t at = offset + block_offset; !block.empty();) {
-      const std::uint64_t within = at % stride_;
-      const bool in_window = within < window_bytes_;
-      const std::uint64_t run =
-          std::min((in_window ? window_bytes_ : stride_) - within, block.size());
-      if (const auto wrong =
-              (in_window ? pattern : pattern.poison()).compare(block.first(run), at)) {
-        const std::scoped_lock lock(mutex);
-        if (!first || wrong->offset < first->offset) {
-          first = wrong;
-        }
-        return;
+  std::optional<Mismatch> first;
+  const auto check = [&](std::span<const std::byte> run, std::uint64_t at, bool in_window) {
+    if (const auto wrong = compare(in_window ? contents : poison, run, at)) {
+      const std::scoped_lock lock(mutex);
+      if (!first || wrong->offset < first->offset) {
+        first = wrong;
       }
-      block = block.subspan(run);
-      at += run;
     }
+  };
+  for_each_block(part, [&](std::span<std::byte> block, std::uint64_t block_offset) {
+    split(block, offset + block_offset, check);
   });
   if (first) {
-    const std::uint64_t within = first->offset % stride_;
+    const std::uint64_t within = within_window(first->offset);
     throw WrongData(fmt::format(
         "wrong data at offset {}{}: expected {:#04x}, found {:#04x}", within,
-        within < window_bytes_ ? "" : ", past the end of the transfer",
+        within < window_bytes_ ? "" : ", past the end of the destination",
         std::to_integer<unsigned>(first->expected), std::to_integer<unsigned>(first->found)));
   }
 }

@@ -29,9 +29,26 @@ class Rotation {
   std::uint64_t next() { return steps_++ % windows_ * stride_; }
   void rewind() { steps_ = 0; }
 
-  /// Checks the part of a destination arena that starts at `offset`: windows must hold `pattern`,
-  /// and the gaps between them its poison. Throws `WrongData` for the first byte that does not.
-  void verify(std::span<std::byte> part, std::uint64_t offset, const Pattern& pattern) const;
+  [[nodiscard]] std::uint64_t within_window(std::uint64_t offset) const { return offset % stride_; }
+
+  /// Calls `visit(run, its offset, whether it is in a window)` for the windows and gaps in the part
+  /// of an arena that starts at `offset`.
+  template <class Visit>
+  void split(std::span<std::byte> part, std::uint64_t offset, const Visit& visit) const {
+    while (!part.empty()) {
+      const std::uint64_t within = within_window(offset);
+      const bool in_window = within < window_bytes_;
+      const std::uint64_t run =
+          std::min((in_window ? window_bytes_ : stride_) - within, part.size());
+      visit(part.first(run), offset, in_window);
+      part = part.subspan(run);
+      offset += run;
+    }
+  }
+
+  /// Checks the part of a destination arena that starts at `offset`: windows must hold `contents`,
+  /// and the gaps between them their poison. Throws `WrongData` for the first byte that does not.
+  void verify(std::span<std::byte> part, std::uint64_t offset, const Contents& contents) const;
 
  private:
   std::uint64_t window_bytes_;

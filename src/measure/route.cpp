@@ -1,15 +1,6 @@
 #include "measure/route.hpp"
 
 namespace linerate::measure {
-namespace {
-
-void fill(std::span<std::byte> memory, std::uint64_t offset, const Pattern& pattern) {
-  for_each_block(memory, [&](std::span<std::byte> block, std::uint64_t block_offset) {
-    pattern.fill(block, offset + block_offset);
-  });
-}
-
-}  // namespace
 
 Route::Route(Bench& bench, std::size_t track, Rotation rotation, Direction direction,
              bool for_kernels)
@@ -50,23 +41,18 @@ void Route::rearm() { refill(Rotation::stride_for(rotation_.window_bytes())); }
 
 void Route::refill(std::uint64_t bytes) {
   const bool upward = direction_ == Direction::to_device;
-  bench_->write_parts(whole_.device.subspan(0, bytes),
-                      [&](std::span<std::byte> part, std::uint64_t offset) {
-                        fill(part, offset, upward ? pattern_.poison() : pattern_);
-                      });
-  fill(arenas_->host.for_host().first(bytes), 0, upward ? pattern_ : pattern_.poison());
+  const Contents poison = poison_for(pattern_);
+  bench_->fill(whole_.device.subspan(0, bytes), upward ? poison : pattern_);
+  fill(arenas_->host.for_host().first(bytes), 0, upward ? pattern_ : poison);
   bind_host_end();
   rotation_.rewind();
 }
 
 void Route::verify() {
-  const auto check = [&](std::span<std::byte> part, std::uint64_t offset) {
-    rotation_.verify(part, offset, pattern_);
-  };
   if (direction_ == Direction::to_device) {
-    bench_->read_parts(whole_.device.subspan(0, rotation_.visited_bytes()), check);
+    bench_->verify(whole_.device, rotation_, pattern_);
   } else {
-    check(arenas_->host.for_host().first(rotation_.visited_bytes()), 0);
+    rotation_.verify(arenas_->host.for_host().first(rotation_.visited_bytes()), 0, pattern_);
   }
 }
 

@@ -39,7 +39,7 @@ class Route {
   Rotation rotation_;
   Direction direction_;
   bool for_kernels_;
-  Pattern pattern_;
+  Contents pattern_;
   Ends whole_{};
 };
 

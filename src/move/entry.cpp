@@ -3,7 +3,9 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <limits>
 
+#include <fmt/core.h>
 #include <linerate/error.hpp>
 
 #include "device/backends.hpp"
@@ -17,11 +19,32 @@ bool in_forked_child() {
   return forked;
 }
 
-std::unique_ptr<device::Queue> enter(Queue queue) {
+std::unique_ptr<device::Queue> enter(Queue queue, Capture capture) {
   if (in_forked_child()) {
     throw InvalidState("linerate was used before this process was forked; fork first, or exec");
   }
-  return device::borrow(queue);
+  auto borrowed = device::borrow(queue);
+  if (capture == Capture::refused && borrowed->is_captured()) {
+    throw InvalidState("the stream is being captured, and a graph cannot replay host-side staging");
+  }
+  return borrowed;
+}
+
+DeviceSpan checked_part(Queue queue, DeviceSpan span, std::uint64_t bytes, std::string_view role) {
+  if (span.backend != queue.backend) {
+    throw InvalidArgument(fmt::format("the queue and the {} belong to different back ends", role));
+  }
+  if (bytes > span.size) {
+    throw InvalidArgument(
+        fmt::format("{} bytes do not fit a {} of {} bytes", bytes, role, span.size));
+  }
+  if (bytes > 0 && span.handle == nullptr) {
+    throw InvalidArgument(fmt::format("the {} is null", role));
+  }
+  if (span.offset > std::numeric_limits<std::uint64_t>::max() - bytes) {
+    throw InvalidArgument(fmt::format("the {} runs past the end of the address space", role));
+  }
+  return span.subspan(0, bytes);
 }
 
 }  // namespace linerate::move

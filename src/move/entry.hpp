@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <string_view>
 
 #include "device/device.hpp"
 
@@ -10,7 +12,14 @@ namespace linerate::move {
 /// neither the workers nor the ring, and drivers do not work in it.
 bool in_forked_child();
 
+/// A graph can replay only work that the device does alone.
+enum class Capture : bool { refused, allowed };
+
 /// What every public function starts with: checks that the call can be made, and wraps the queue.
-std::unique_ptr<device::Queue> enter(Queue queue);
+std::unique_ptr<device::Queue> enter(Queue queue, Capture capture = Capture::refused);
+
+/// The first `bytes` bytes of `span`. Throws `InvalidArgument`, calling the span `role`, unless it
+/// has that many and suits `queue`.
+DeviceSpan checked_part(Queue queue, DeviceSpan span, std::uint64_t bytes, std::string_view role);
 
 }  // namespace linerate::move

@@ -34,20 +34,13 @@ bool team_pays(std::uint64_t bytes) {
          move::team_size() > 1;
 }
 
-// The part of `span` that a transfer of `bytes` covers.
-DeviceSpan checked_part(Queue queue, DeviceSpan span, const void* host, std::uint64_t bytes) {
-  if (span.backend != queue.backend) {
-    throw InvalidArgument("the queue and the device span belong to different back ends");
+void check_host_side(const void* host, std::uint64_t bytes) {
+  if (bytes > 0 && host == nullptr) {
+    throw InvalidArgument("the host pointer is null");
   }
-  const DeviceSpan part = span.subspan(0, bytes);
-  if (bytes > 0 && (host == nullptr || span.handle == nullptr)) {
-    throw InvalidArgument(host == nullptr ? "the host pointer is null" : "the device span is null");
-  }
-  const std::uint64_t room = std::numeric_limits<std::uint64_t>::max() - bytes;
-  if (reinterpret_cast<std::uintptr_t>(host) > room || span.offset > room) {
+  if (reinterpret_cast<std::uintptr_t>(host) > std::numeric_limits<std::uint64_t>::max() - bytes) {
     throw InvalidArgument("the transfer runs past the end of the address space");
   }
-  return part;
 }
 
 // Each returns the bytes that it moved: possibly fewer than asked, but never none.
@@ -98,7 +91,8 @@ std::uint64_t download_some(device::Queue& queue, DeviceSpan source, std::byte* 
 
 template <class Byte, class MoveSome>
 void transfer(Queue queue, DeviceSpan span, Byte* host, std::uint64_t bytes, MoveSome move_some) {
-  const DeviceSpan part = checked_part(queue, span, host, bytes);
+  const DeviceSpan part = move::checked_part(queue, span, bytes, "device span");
+  check_host_side(host, bytes);
   const auto borrowed = move::enter(queue);
   for (std::uint64_t done = 0; done < bytes;) {
     done += move_some(*borrowed, part.subspan(done), host + done);
@@ -118,6 +112,10 @@ void download(Queue queue, void* destination, DeviceSpan source, std::uint64_t b
   transfer(queue, source, static_cast<std::byte*>(destination), bytes, download_some);
 }
 
-void release(Queue queue) { move::Ring::release(*move::enter(queue)); }
+void release(Queue queue) {
+  const auto borrowed = move::enter(queue);
+  move::Ring::release(*borrowed);
+  borrowed->device().release_kernels();
+}
 
 }  // namespace linerate

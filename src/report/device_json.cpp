@@ -37,6 +37,7 @@ void each_field(Info& info, const Visit& visit) {
   visit("compute_units", info.compute_units);
   visit("clock_mhz", info.clock_mhz);
   visit("memory_clock_mhz", info.memory_clock_mhz);
+  visit("memory_bus_bits", info.memory_bus_bits);
   visit("compute_capability", info.compute_capability);
   visit("copy_engines", info.copy_engines);
   visit("pci_address", info.pci_address);

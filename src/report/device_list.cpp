@@ -71,7 +71,9 @@ std::string device_list(const std::vector<device::Info>& devices) {
                                    number(info.index_in_platform)));
     }
     line("driver", fmt::format("{} ({})", info.driver, info.api));
-    line("memory", format_amount(info.memory_bytes));
+    const auto limit = info.memory_limit();
+    line("memory", format_amount(info.memory_bytes) +
+                       (limit ? fmt::format(", limit {} GB/s", format_figure(*limit)) : ""));
     line("PCI address", info.pci_address);
     line("link", describe_link(info.link));
     line("NUMA node", number(info.numa_node));

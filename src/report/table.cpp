@@ -35,7 +35,8 @@ constexpr std::array marks{
     Mark{"uneven", true, '<',
          "one direction ended early, and the other then ran alone; so the sum, which is timed "
          "until both have ended, is less than its parts"},
-    Mark{"implausible", true, '!', "above the limit, so implausible; is the link misreported?"}};
+    Mark{"implausible", true, '!',
+         "above the limit, so implausible; is the hardware misreported?"}};
 
 bool has_mark(const Row& row, const Mark& mark) { return row.extra(mark.field) == mark.when; }
 
@@ -52,7 +53,8 @@ Labels labels_of(const Case& id) {
   for (const auto& [key, value] : id.params.items()) {
     const std::string stem = key.substr(0, key.rfind('_'));
     if (key.ends_with("bytes") && value.is_number()) {
-      sizes.emplace_back(key == "bytes" ? "size" : stem, format_size(value));
+      key == "bytes" ? sizes.emplace_back("size", format_size(value))
+                     : labels.emplace_back(stem, format_size(value));
     } else if (key.ends_with("_seconds")) {
       labels.emplace_back(stem, duration_text(value));
     } else if (key == "direction" && id.params.contains("part")) {
@@ -63,7 +65,8 @@ Labels labels_of(const Case& id) {
   }
   // The order of keys in a file means nothing, and tools such as jq change it.
   std::ranges::sort(labels, {}, [](const auto& label) {
-    constexpr std::array<std::string_view, 3> leading{"numa", "memory", "direction"};
+    constexpr std::array<std::string_view, 6> leading{"numa",  "memory", "direction",
+                                                      "batch", "rows",   "cols"};
     return std::pair(std::ranges::find(leading, label.first) - leading.begin(), label.first);
   });
   labels.emplace_back("method", id.method);
@@ -105,7 +108,15 @@ std::string share_text(const measure::Figure& figure) {
   return limit > 0 ? fmt::format("{:.0f}%", 100 * figure.value / limit) : "-";
 }
 
-Grid::Line line_of(const Row& row) {
+std::string copy_share_text(const Row& row) {
+  const Json share = row.extra("share_of_copy");
+  return share.is_number() ? fmt::format("{:.0f}%", 100 * share.get<double>()) : "-";
+}
+
+// Where the column "of copy" goes, in a table that has it.
+constexpr int copy_share_column = 2;
+
+Grid::Line line_of(const Row& row, bool with_copy_share) {
   if (row.status != measure::Status::ok) {
     const bool failed = row.status == measure::Status::failed;
     return {.remark = (failed ? "FAILED: " : "skipped: ") + row.reason};
@@ -117,6 +128,9 @@ Grid::Line line_of(const Row& row) {
   }
   Grid::Line line{.figures = {format_figure(figure.value), spread_text(figure), share_text(figure),
                               duration_text(row.extra("seconds")), signs}};
+  if (with_copy_share) {
+    line.figures.insert(line.figures.begin() + copy_share_column, copy_share_text(row));
+  }
   if (!row.verified) {
     line.remark = "not verified";
   } else if (!row.extra("map_seconds").is_null()) {
@@ -134,15 +148,21 @@ std::string figure_table(const Rows& rows) {
       places.insert(plain(nodes));
     }
   }
+  const bool with_copy_share = std::ranges::any_of(
+      rows, [](const Row& row) { return row.extra("share_of_copy").is_number(); });
   std::vector<std::pair<Labels, Grid::Line>> lines;
   for (const Row& row : rows) {
     Labels labels = labels_of(row.id);
     if (places.size() > 1) {
       labels.emplace_back("on node", plain(row.extra("host_numa_nodes")));
     }
-    lines.emplace_back(std::move(labels), line_of(row));
+    lines.emplace_back(std::move(labels), line_of(row, with_copy_share));
   }
-  std::string text = render(lines, {rows.front().unit, "spread", "of limit", "each", ""});
+  std::vector<std::string> titles{rows.front().unit, "spread", "of limit", "each", ""};
+  if (with_copy_share) {
+    titles.insert(titles.begin() + copy_share_column, "of copy");
+  }
+  std::string text = render(lines, titles);
   for (const Mark& mark : marks) {
     if (std::ranges::any_of(rows, [&](const Row& row) { return has_mark(row, mark); })) {
       text += wrap(fmt::format("  {} ", mark.sign), mark.meaning);
@@ -176,11 +196,17 @@ std::string sweep_table(const Rows& rows) {
          footnote;
 }
 
+std::string counts_text(const std::string& counts) {
+  if (counts == "read+written") {
+    return "bytes read plus bytes written";
+  }
+  return counts == "payload" ? "payload counted once" : "counts " + counts;
+}
+
 std::string benchmark_heading(const Row& row) {
   return wrap(
       "", fmt::format("{}, in {}{}; {}", row.id.benchmark, row.unit,
-                      row.unit == "GB/s" ? " (10^9 bytes a second)" : "",
-                      row.counts == "payload" ? "payload counted once" : "counts " + row.counts));
+                      row.unit == "GB/s" ? " (10^9 bytes a second)" : "", counts_text(row.counts)));
 }
 
 std::string host_heading(const measure::Results& results) {

@@ -7,8 +7,9 @@
 #include "measure/budget.hpp"
 #include "measure/pattern.hpp"
 #include "measure/rotation.hpp"
-#include "support/devices.hpp"
+#include "measure/transposed.hpp"
 #include "support/property.hpp"
+#include "support/transposes.hpp"
 
 namespace linerate::measure {
 namespace {
@@ -42,10 +43,10 @@ TEST(Pattern, FindsAnyOneFlippedBitInAnyPart) {
   test::expect_property([&] {
     const std::uint64_t offset = draw(0, 99);
     Bytes part(&whole[offset], &whole[offset + test::draw_size(14)]);
-    RC_ASSERT(!pattern.compare(part, offset).has_value());
+    RC_ASSERT(!compare(pattern, part, offset).has_value());
     const std::uint64_t at = draw(0, part.size() - 1);
     part[at] ^= std::byte{1} << draw(0, 7);
-    const auto wrong = pattern.compare(part, offset).value_or(Pattern::Mismatch{});
+    const auto wrong = compare(pattern, part, offset).value_or(Mismatch{});
     RC_ASSERT(wrong.offset == offset + at);
     RC_ASSERT((wrong.expected == whole[offset + at] && wrong.found == part[at]));
   });
@@ -54,7 +55,7 @@ TEST(Pattern, FindsAnyOneFlippedBitInAnyPart) {
 TEST(Pattern, PoisonDiffersInEveryByte) {
   const Bytes data = test::random_bytes(1001, 4);
   Bytes poison(data.size());
-  Pattern(4).poison().fill(poison, 0);
+  poison_for(Pattern(4))(poison, 0);
   for (std::size_t at = 0; at < data.size(); ++at) {
     ASSERT_EQ(poison[at], ~data[at]);
   }
@@ -74,7 +75,7 @@ TEST(Rotation, NamesTheFirstWrongByteAndCatchesOverruns) {
   const Rotation rotation(5000, 200);
   const Pattern pattern(5);
   Bytes arena(rotation.arena_bytes());
-  pattern.poison().fill(arena, 0);
+  poison_for(pattern)(arena, 0);
   const auto verify = [&] { rotation.verify(arena, 0, pattern); };
   EXPECT_THAT(verify, ThrowsMessage<WrongData>(HasSubstr("offset 0:")));
   for (std::uint64_t window = 0; window < arena.size(); window += 8192) {
@@ -86,6 +87,34 @@ TEST(Rotation, NamesTheFirstWrongByteAndCatchesOverruns) {
   arena[3 * 8192 + 17] ^= std::byte{1};
   EXPECT_THAT(verify, ThrowsMessage<WrongData>(testing::ContainsRegex(
                           "offset 17: expected 0x[0-9a-f]{2}, found 0x[0-9a-f]{2}")));
+}
+
+TEST(Transposed, IsTheReferenceInEachWindowAndThePatternBetween) {
+  test::expect_property([] {
+    const std::uint64_t element_bytes = std::uint64_t{1} << draw(0, 4);
+    test::Transposal matrices(draw(1, 40), draw(1, 40), element_bytes, draw(1, 3));
+    Rotation rotation(matrices.source_extent(), 2);
+    const Bytes source = test::random_bytes(rotation.arena_bytes(), 6);
+    Bytes expected = source;
+    for (int window = 0; window < 2; ++window) {
+      matrices.source_offset = matrices.destination_offset = rotation.next();
+      test::transpose_on_host(matrices, expected, source);
+    }
+    const std::uint64_t offset = draw(0, source.size() / element_bytes - 1) * element_bytes;
+    Bytes part(source.size() - offset);
+    transposed(Pattern(6), rotation, matrices.shape.rows, matrices.shape.cols, element_bytes)(
+        part, offset);
+    RC_ASSERT(static_cast<bool>(test::same(part, std::span(expected).subspan(offset))));
+  });
+}
+
+TEST(Budget, WorkWithinADeviceNeedsTheHostOnlyIfTheyShareMemory) {
+  device::Info info{.max_buffer_bytes = 20 * GiB};
+  const Demand demand{.window_bytes = 10 * GiB, .tracks = 2, .device_alone = true};
+  EXPECT_EQ(windows_that_fit(1, demand, {GiB, 80 * GiB}, info), 1U);
+  info.abilities.insert(device::Ability::shares_host_memory);
+  EXPECT_THAT([&] { return windows_that_fit(1, demand, {GiB, 80 * GiB}, info); },
+              ThrowsMessage<OutOfMemory>(HasSubstr("needs 20.0 GiB on the host")));
 }
 
 TEST(Budget, RotatesThroughTwiceTheCache) {

@@ -6,7 +6,7 @@
 
 #include "device/cuda/call.hpp"
 #include "host/pages.hpp"
-#include "support/devices.hpp"
+#include "support/transposes.hpp"
 
 namespace linerate {
 namespace {
@@ -84,6 +84,42 @@ TEST_F(Cuda, CaptureIsRefusedAndSurvives) {
   EXPECT_THROW(upload(cuda::queue(cudaStreamLegacy), span(), data), InvalidState);
   end_capture();
   expect_round_trip(stream);
+}
+
+TEST_F(Cuda, ATransposeTakesRawPointersAndCanBeCaptured) {
+  test::Transposal there(1001, 703, 2);
+  there.source_offset = 6;
+  there.destination_offset = 4 * MiB + 18;
+  auto* bytes = static_cast<std::byte*>(memory);
+  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  transpose(cuda::queue(stream), cuda::span(bytes + there.destination_offset, 2 * MiB),
+            cuda::span(bytes + there.source_offset, 2 * MiB), there.shape);
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t replay = nullptr;
+  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  ASSERT_EQ(cudaGraphInstantiateWithFlags(&replay, graph, 0), cudaSuccess);
+
+  Bytes received(data.size());
+  upload(cuda::queue(stream), span(), data);
+  EXPECT_EQ(cudaGraphLaunch(replay, stream), cudaSuccess);
+  download(cuda::queue(stream), received, span());
+  test::transpose_on_host(there, data, data);
+  EXPECT_TRUE(test::same(received, data));
+  cudaGraphExecDestroy(replay);
+  cudaGraphDestroy(graph);
+}
+
+TEST_F(Cuda, ATransposeOnADefaultStreamFollowsTheCallersWork) {
+  for (cudaStream_t on : {cudaStream_t{}, cudaStreamLegacy, cudaStreamPerThread}) {
+    std::jthread([&] {
+      Bytes received(4 * MiB);
+      ASSERT_EQ(cudaMemsetAsync(memory, 0, data.size(), on), cudaSuccess);
+      ASSERT_EQ(cudaMemsetAsync(memory, 7, received.size(), on), cudaSuccess);
+      transpose(cuda::queue(on), span().subspan(received.size()), span(), {1024, 1024, 4});
+      download(cuda::queue(on), received, span().subspan(received.size()));
+      EXPECT_TRUE(test::same(received, Bytes(received.size(), std::byte{7})));
+    });
+  }
 }
 
 TEST_F(Cuda, ALoaderDoesNotBreakAnotherThreadsCapture) {

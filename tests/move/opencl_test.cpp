@@ -60,6 +60,39 @@ TEST_P(OpenCl, AnUploadReturnsWhileTheQueueWaitsForItsCaller) {
   EXPECT_TRUE(test::same(contents_of(buffer->span()), data));
 }
 
+TEST_P(OpenCl, SubBuffersOverlapWhereTheirParentDoes) {
+  const auto parent = device->allocate(16 * KiB);
+  const cl_buffer_region region{8 * KiB, 8 * KiB};
+  cl_mem upper = clCreateSubBuffer(static_cast<cl_mem>(parent->span().handle), CL_MEM_READ_WRITE,
+                                   CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr);
+  const DeviceSpan half = opencl::span(upper);
+  EXPECT_THROW(transpose(queue->view(), half, parent->span().subspan(4), {32, 64, 4}),
+               InvalidArgument);
+  EXPECT_NO_THROW(transpose(queue->view(), half, parent->span(), {32, 64, 4}));
+  queue->finish();
+  clReleaseMemObject(upper);
+}
+
+TEST_P(OpenCl, AKernelIsBuiltOnceForAllQueuesUntilTheContextIsReleased) {
+  const auto buffer = device->allocate(48);
+  const auto other = new_queue();
+  int builds = 0;
+  const test::Injection counting([&](const device::Call& call) {
+    builds += test::role_of(call) == "clBuildProgram" ? 1 : 0;
+    return device::Fault::none;
+  });
+  const auto run_on = [&](device::Queue& on) {
+    transpose(on.view(), buffer->span().subspan(24), buffer->span(), {2, 3, 4});
+    on.finish();
+  };
+  run_on(*queue);
+  run_on(*other);
+  EXPECT_EQ(builds, 1);
+  release(queue->view());
+  run_on(*other);
+  EXPECT_EQ(builds, 2);
+}
+
 RUN_ON_EACH_DEVICE(OpenCl);
 
 }  // namespace

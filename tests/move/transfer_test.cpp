@@ -163,16 +163,13 @@ TEST_P(Transfer, SizesAndOffsetsPassFourGiB) {
   const measure::Pattern pattern(7);
   const host::Pages memory(bytes);
   memory.prepare_for_pinning();  // Huge pages are quicker to touch.
-  const auto fill_with = [&](const measure::Pattern& data) {
-    measure::for_each_block(memory.bytes(), [&](auto block, auto at) { data.fill(block, at); });
-  };
   const auto buffer = device->allocate(bytes);
-  fill_with(pattern);
+  measure::fill(memory.bytes(), 0, pattern);
   send(Way::staged, *queue, buffer->span(), memory.bytes().data());
-  EXPECT_FALSE(pattern.compare(contents_of(buffer->span().subspan(4 * GiB)), 4 * GiB));
-  fill_with(pattern.poison());
+  EXPECT_FALSE(measure::compare(pattern, contents_of(buffer->span().subspan(4 * GiB)), 4 * GiB));
+  measure::fill(memory.bytes(), 0, measure::poison_for(pattern));
   download(queue->view(), memory.bytes(), buffer->span());
-  EXPECT_FALSE(pattern.compare(memory.bytes(), 0));
+  EXPECT_FALSE(measure::compare(pattern, memory.bytes(), 0));
 }
 
 TEST_P(Transfer, ThreadsMayShareTheLibraryAndEvenAQueue) {

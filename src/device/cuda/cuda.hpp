@@ -16,18 +16,29 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] std::uint64_t context_id() const override;
   [[nodiscard]] std::string pci_address() const override;
+  [[nodiscard]] Traits traits() const override;
   [[nodiscard]] std::optional<std::uint64_t> free_memory() const override;
   [[nodiscard]] std::uint64_t pinned_prefix(std::span<const std::byte> memory) const override;
   [[nodiscard]] bool buffers_writes() const override;
   [[nodiscard]] bool maps_in_place() const override { return false; }
+  [[nodiscard]] Address locate(DeviceSpan span) const override {
+    return {.offset = reinterpret_cast<std::uintptr_t>(span.handle) + span.offset};
+  }
+  void release_kernels() const override {}  // They belong to the context.
   [[nodiscard]] std::unique_ptr<Queue> create_queue(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Event> create_event(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Buffer> allocate(std::uint64_t bytes) const override;
   [[nodiscard]] std::unique_ptr<HostMemory> allocate_host(HostKind kind,
                                                           std::uint64_t bytes) const override;
 
+  /// Whether the code that this device runs for `kernel` can wait for the kernel ahead of it.
+  [[nodiscard]] bool can_overlap(const Kernel& kernel) const;
+
  private:
+  struct Facts;
+
   [[nodiscard]] int ordinal() const;
+  [[nodiscard]] Facts& facts() const;
 
   CUcontext context_;
 };

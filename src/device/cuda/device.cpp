@@ -1,3 +1,5 @@
+#include <map>
+
 #include "device/backends.hpp"
 #include "device/cuda/cuda.hpp"
 
@@ -39,15 +41,42 @@ std::optional<std::uint64_t> CudaDevice::free_memory() const {
   return free;
 }
 
-// The driver stages ordinary memory, except perhaps where the GPU uses the host's page tables.
-bool CudaDevice::buffers_writes() const {
-  thread_local std::optional<std::uint64_t> asked_of;  // Asking costs a fifth of a small upload.
-  thread_local bool buffers = false;
-  if (const std::uint64_t id = context_id(); asked_of != id) {
-    buffers = attribute(ordinal(), cudaDevAttrPageableMemoryAccessUsesHostPageTables) == 0;
-    asked_of = id;
+struct CudaDevice::Facts {
+  bool uses_host_page_tables;
+  std::uint64_t cache_bytes;
+  std::map<const Kernel*, bool> can_overlap;
+};
+
+// Asking would cost a fifth of a small call, so each thread keeps the answers.
+CudaDevice::Facts& CudaDevice::facts() const {
+  thread_local std::map<std::uint64_t, Facts> by_context;
+  const std::uint64_t id = context_id();
+  if (const auto known = by_context.find(id); known != by_context.end()) {
+    return known->second;
   }
-  return buffers;
+  const int gpu = ordinal();
+  return by_context[id] = {
+             .uses_host_page_tables =
+                 attribute(gpu, cudaDevAttrPageableMemoryAccessUsesHostPageTables) != 0,
+             .cache_bytes = attribute(gpu, cudaDevAttrL2CacheSize)};
+}
+
+Traits CudaDevice::traits() const { return {.cache_bytes = facts().cache_bytes}; }
+
+// The driver stages ordinary memory, except perhaps where the GPU uses the host's page tables.
+bool CudaDevice::buffers_writes() const { return !facts().uses_host_page_tables; }
+
+// The device's own version will not do: it may run code that was built for an older one.
+bool CudaDevice::can_overlap(const Kernel& kernel) const {
+  constexpr int first_to_overlap = 90;
+  auto& known = facts().can_overlap;
+  if (!known.contains(&kernel)) {
+    cudaFuncAttributes attributes{};
+    call(context_, {"cudaFuncGetAttributes"},
+         [&] { return cudaFuncGetAttributes(&attributes, kernel.cuda_entry()); });
+    known[&kernel] = attributes.ptxVersion >= first_to_overlap;
+  }
+  return known[&kernel];
 }
 
 }  // namespace linerate::device::cuda

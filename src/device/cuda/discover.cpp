@@ -23,6 +23,7 @@ void describe(Info& info, int ordinal) {
   info.compute_units = query(cudaDevAttrMultiProcessorCount);
   info.clock_mhz = query(cudaDevAttrClockRate) / 1000;
   info.memory_clock_mhz = query(cudaDevAttrMemoryClockRate) / 1000;
+  info.memory_bus_bits = query(cudaDevAttrGlobalMemoryBusWidth);
   info.compute_capability = fmt::format("{}.{}", properties.major, properties.minor);
   info.copy_engines = query(cudaDevAttrAsyncEngineCount);
   info.pci_address = pci_address_of(ordinal);

@@ -54,10 +54,26 @@ std::byte* address_of(DeviceSpan span) {
   return static_cast<std::byte*>(span.handle) + span.offset;
 }
 
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  try {
+    call({"cudaStreamIsCapturing"}, [&] { return cudaStreamIsCapturing(stream, &capture); });
+  } catch (const DeviceError& error) {
+    if (error.code() != cudaErrorStreamCaptureImplicit) {
+      throw;
+    }
+    throw InvalidState("the legacy stream is out of use while a blocking stream is being captured");
+  }
+  return capture != cudaStreamCaptureStatusNone;
+}
+
 class CudaQueue final : public Queue {
  public:
   CudaQueue(CUcontext context, cudaStream_t borrowed)
-      : device_(context), stream_(borrowed), loan_(std::in_place, context) {}
+      : device_(context),
+        stream_(borrowed),
+        loan_(std::in_place, context),
+        captured_(is_capturing(borrowed)) {}
 
   explicit CudaQueue(CUcontext context) : device_(context) {
     run({"cudaStreamCreate"},
@@ -80,14 +96,16 @@ class CudaQueue final : public Queue {
     return id;
   }
 
+  [[nodiscard]] bool is_captured() const override { return captured_; }
+
   void write(DeviceSpan destination, const void* source, Event* done) override {
-    copy({"cudaMemcpyAsync", destination.size, source}, address_of(destination), source,
-         cudaMemcpyHostToDevice, done);
+    enqueue_copy({"cudaMemcpyAsync", destination.size, source}, address_of(destination), source,
+                 cudaMemcpyHostToDevice, done);
   }
 
   void read(void* destination, DeviceSpan source, Event* done) override {
-    copy({"cudaMemcpyAsync", source.size}, destination, address_of(source), cudaMemcpyDeviceToHost,
-         done);
+    enqueue_copy({"cudaMemcpyAsync", source.size}, destination, address_of(source),
+                 cudaMemcpyDeviceToHost, done);
   }
 
   void write_and_wait(DeviceSpan destination, const void* source) override {
@@ -100,30 +118,30 @@ class CudaQueue final : public Queue {
     finish();
   }
 
+  void copy(DeviceSpan destination, DeviceSpan source) override {
+    enqueue_copy({"cudaMemcpyAsync", source.size}, address_of(destination), address_of(source),
+                 cudaMemcpyDeviceToDevice, nullptr);
+  }
+
   void launch(const Kernel& kernel, Launch shape,
               std::initializer_list<Argument> arguments) override {
-    std::vector<std::uint64_t> words;
-    for (const Argument& argument : arguments) {
-      if (const auto* span = std::get_if<DeviceSpan>(&argument)) {
-        words.insert(words.end(), {reinterpret_cast<std::uintptr_t>(span->handle), span->offset});
-      } else {
-        words.push_back(std::get<std::uint64_t>(argument));
-      }
-    }
     std::vector<void*> parameters;
-    parameters.reserve(words.size());
-    for (std::uint64_t& word : words) {
-      parameters.push_back(&word);
-    }
+    parameters.reserve(2 * arguments.size());
+    for_each_parameter(arguments, [&](const void* value, std::size_t /*bytes*/) {
+      // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the runtime only reads them
+      parameters.push_back(const_cast<void*>(value));
+    });
+    // Before CUDA 12.3, a graph cannot hold an overlap.
+    const bool overlaps = shape.overlap && !captured_ && device_.can_overlap(kernel);
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(shape.groups)),
-                                    .blockDim = dim3(shape.group_size),
-                                    .dynamicSmemBytes = 0,
+    const cudaLaunchConfig_t config{.gridDim = dim3(shape.checked_groups()),
+                                    .blockDim = dim3(shape.group_size, shape.group_height),
+                                    .dynamicSmemBytes = shape.local_bytes,
                                     .stream = stream_,
                                     .attrs = &overlap,
-                                    .numAttrs = shape.overlap ? 1U : 0U};
+                                    .numAttrs = overlaps ? 1U : 0U};
     run({"cudaLaunchKernel"},
         [&] { return cudaLaunchKernelExC(&config, kernel.cuda_entry(), parameters.data()); });
   }
@@ -155,7 +173,8 @@ class CudaQueue final : public Queue {
     call(device_.context(), what, std::forward<Function>(function));
   }
 
-  void copy(const Call& what, void* to, const void* from, cudaMemcpyKind kind, Event* done) {
+  void enqueue_copy(const Call& what, void* to, const void* from, cudaMemcpyKind kind,
+                    Event* done) {
     run(what, [&] { return cudaMemcpyAsync(to, from, what.bytes, kind, stream_); });
     if (done != nullptr) {
       record(*done);
@@ -169,6 +188,7 @@ class CudaQueue final : public Queue {
   CudaDevice device_;
   cudaStream_t stream_ = nullptr;
   std::optional<Scope> loan_;  // One scope for all the calls on a borrowed stream.
+  bool captured_ = false;
 };
 
 CUcontext context_of(cudaStream_t stream) {
@@ -189,20 +209,6 @@ CUcontext context_of(cudaStream_t stream) {
   return context;
 }
 
-bool is_captured(cudaStream_t stream) {
-  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  try {
-    call({"cudaStreamIsCapturing"}, [&] { return cudaStreamIsCapturing(stream, &capture); });
-  } catch (const DeviceError& error) {
-    // The legacy stream is out of use while any blocking stream is captured.
-    if (error.code() != cudaErrorStreamCaptureImplicit) {
-      throw;
-    }
-    return true;
-  }
-  return capture != cudaStreamCaptureStatusNone;
-}
-
 }  // namespace
 
 std::unique_ptr<Queue> CudaDevice::create_queue(Timestamps /*timestamps*/) const {
@@ -215,12 +221,7 @@ std::unique_ptr<Event> CudaDevice::create_event(Timestamps timestamps) const {
 
 std::unique_ptr<Queue> borrow(void* handle) {
   auto* stream = static_cast<cudaStream_t>(handle);
-  CUcontext context = context_of(stream);
-  auto queue = std::make_unique<CudaQueue>(context, stream);
-  if (is_captured(stream)) {
-    throw InvalidState("the stream is being captured, and a graph cannot replay host-side staging");
-  }
-  return queue;
+  return std::make_unique<CudaQueue>(context_of(stream), stream);
 }
 
 }  // namespace linerate::device::cuda

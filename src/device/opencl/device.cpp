@@ -1,5 +1,6 @@
 #include "device/backends.hpp"
 #include "device/opencl/opencl.hpp"
+#include "device/opencl/programs.hpp"
 
 namespace linerate::device::opencl {
 namespace {
@@ -29,9 +30,29 @@ std::uint64_t OpenClDevice::context_id() const {
 
 std::string OpenClDevice::pci_address() const { return pci_address_of(context_.device); }
 
-bool OpenClDevice::maps_in_place() const {
-  return (query<cl_device_type>(context_.device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+Traits OpenClDevice::traits() const {
+  // NVIDIA reports its first-level caches. The A100, and all from Ada on, have this or more behind.
+  constexpr std::uint64_t large_nvidia_cache = 24 * MiB;
+  const unsigned arch = nvidia_arch_of(context_.device);
+  return {.kind = kind_of(context_.device),
+          .cache_bytes = arch == 800 || arch >= 890
+                             ? large_nvidia_cache
+                             : query<cl_ulong>(context_.device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)};
 }
+
+bool OpenClDevice::maps_in_place() const { return kind_of(context_.device) == Kind::cpu; }
+
+// A sub-buffer is a view of its parent, which cannot be a sub-buffer itself.
+Address OpenClDevice::locate(DeviceSpan span) const {
+  const cl::Memory buffer(static_cast<cl_mem>(span.handle), true);
+  const auto parent = query<cl::Memory>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
+  if (parent() == nullptr) {
+    return {span.handle, span.offset};
+  }
+  return {parent(), query<std::size_t>(buffer, CL_MEM_OFFSET) + span.offset};
+}
+
+void OpenClDevice::release_kernels() const { forget_kernels(context_.context); }
 
 }  // namespace linerate::device::opencl
 

@@ -13,6 +13,7 @@ namespace {
 // Part of cl_nv_device_attribute_query, and missing from the Khronos headers.
 constexpr cl_device_info async_engine_count_nv = 0x4007;
 constexpr cl_uint amd_vendor_id = 0x1002;
+constexpr cl_uint nvidia_vendor_id = 0x10de;
 
 struct Found {
   cl::Device device;
@@ -50,14 +51,6 @@ std::vector<Found> find_devices(std::string& problem) {
   return found;
 }
 
-Kind kind_of(const cl::Device& device) {
-  const auto type = query<cl_device_type>(device, CL_DEVICE_TYPE);
-  if ((type & CL_DEVICE_TYPE_CPU) != 0) {
-    return Kind::cpu;
-  }
-  return (type & CL_DEVICE_TYPE_GPU) != 0 ? Kind::gpu : Kind::accelerator;
-}
-
 void describe(Info& info, const cl::Device& device) {
   info.name = query<std::string>(device, CL_DEVICE_NAME);
   info.kind = kind_of(device);
@@ -77,10 +70,8 @@ void describe(Info& info, const cl::Device& device) {
     using Uuid = std::array<cl_uchar, CL_UUID_SIZE_KHR>;
     info.uuid = format_uuid(query<Uuid>(device, CL_DEVICE_UUID_KHR).data());
   }
-  if (has_extension(device, "cl_nv_device_attribute_query")) {
-    info.compute_capability =
-        fmt::format("{}.{}", query<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
-                    query<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+  if (const unsigned arch = nvidia_arch_of(device)) {
+    info.compute_capability = fmt::format("{}.{}", arch / 100, arch % 100 / 10);
     info.copy_engines = query<cl_uint>(device, async_engine_count_nv);
   }
 
@@ -96,6 +87,23 @@ void describe(Info& info, const cl::Device& device) {
 }
 
 }  // namespace
+
+Kind kind_of(const cl::Device& device) {
+  const auto type = query<cl_device_type>(device, CL_DEVICE_TYPE);
+  if ((type & CL_DEVICE_TYPE_CPU) != 0) {
+    return Kind::cpu;
+  }
+  return (type & CL_DEVICE_TYPE_GPU) != 0 ? Kind::gpu : Kind::accelerator;
+}
+
+unsigned nvidia_arch_of(const cl::Device& device) {
+  if (query<cl_uint>(device, CL_DEVICE_VENDOR_ID) != nvidia_vendor_id ||
+      !has_extension(device, "cl_nv_device_attribute_query")) {
+    return 0;
+  }
+  return 100 * query<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+         10 * query<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+}
 
 std::string pci_address_of(const cl::Device& device) {
   if (has_extension(device, "cl_khr_pci_bus_info")) {

@@ -6,7 +6,6 @@
 #include "device/device.hpp"
 #include "device/info.hpp"
 #include "device/opencl/call.hpp"
-#include "device/opencl/programs.hpp"
 
 namespace linerate::device::opencl {
 
@@ -14,7 +13,6 @@ namespace linerate::device::opencl {
 struct Context {
   cl::Context context;
   cl::Device device;
-  std::shared_ptr<Programs> programs = std::make_shared<Programs>();
 
   [[nodiscard]] cl::CommandQueue create_queue(Timestamps timestamps) const;
 };
@@ -27,10 +25,13 @@ class OpenClDevice final : public Device {
 
   [[nodiscard]] std::uint64_t context_id() const override;
   [[nodiscard]] std::string pci_address() const override;
+  [[nodiscard]] Traits traits() const override;
   [[nodiscard]] std::optional<std::uint64_t> free_memory() const override { return std::nullopt; }
   [[nodiscard]] std::uint64_t pinned_prefix(std::span<const std::byte> memory) const override;
   [[nodiscard]] bool buffers_writes() const override { return false; }
   [[nodiscard]] bool maps_in_place() const override;
+  [[nodiscard]] Address locate(DeviceSpan span) const override;
+  void release_kernels() const override;
   [[nodiscard]] std::unique_ptr<Queue> create_queue(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Event> create_event(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Buffer> allocate(std::uint64_t bytes) const override;
@@ -41,7 +42,10 @@ class OpenClDevice final : public Device {
   Context context_;
 };
 
+Kind kind_of(const cl::Device& device);
 std::string pci_address_of(const cl::Device& device);
+/// 900 for compute capability 9.0, as CUDA's compiler counts. Zero for other vendors.
+unsigned nvidia_arch_of(const cl::Device& device);
 
 /// The device that `discover` lists at `index`.
 cl::Device find_device(unsigned index);

@@ -1,6 +1,10 @@
 #include "device/opencl/programs.hpp"
 
+#include <map>
+#include <memory>
+#include <mutex>
 #include <string>
+#include <tuple>
 
 #include <fmt/core.h>
 #include <linerate/error.hpp>
@@ -8,17 +12,43 @@
 namespace linerate::device::opencl {
 namespace {
 
-cl::Kernel build(const cl::CommandQueue& queue, const Kernel& kernel) {
-  const auto context = query<cl::Context>(queue, CL_QUEUE_CONTEXT);
-  const auto device = query<cl::Device>(queue, CL_QUEUE_DEVICE);
+struct Built {
+  std::mutex mutex;  // Also held from setting arguments to enqueueing: they live in the kernel.
+  cl::Kernel kernel;
+};
+
+struct Cache {
+  std::mutex mutex;
+  std::map<std::tuple<cl_context, cl_device_id, const Kernel*>, std::shared_ptr<Built>> entries;
+};
+
+// Never destroyed: by the time static destructors run, the driver may have shut down.
+Cache& cache() {
+  static auto* cache = new Cache;
+  return *cache;
+}
+
+std::shared_ptr<Built> entry_for(const Context& context, const Kernel& kernel) {
+  const std::scoped_lock lock(cache().mutex);
+  auto& entry = cache().entries[{context.context(), context.device(), &kernel}];
+  if (!entry) {
+    entry = std::make_shared<Built>();
+  }
+  return entry;
+}
+
+cl::Kernel build(const Context& context, const Kernel& kernel) {
   const cl::Program program = create({"clCreateProgramWithSource"}, [&](cl_int* status) {
-    return cl::Program(context, kernel.opencl_source, false, status);
+    return cl::Program(context.context, kernel.opencl_source, false, status);
   });
+  // Without -w, some compilers count their warnings on the caller's stderr.
+  const std::string options = fmt::format("-cl-std=CL1.2 -w -DELEMENT_BYTES={} -DNVIDIA_ARCH={}",
+                                          kernel.element_bytes, nvidia_arch_of(context.device));
   try {
-    call({"clBuildProgram"}, [&] { return program.build(device, "-cl-std=CL1.2"); });
+    call({"clBuildProgram"}, [&] { return program.build(context.device, options.c_str()); });
   } catch (const DeviceError& error) {
     throw DeviceError(fmt::format("{} for {}: {}", error.what(), kernel.name,
-                                  program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device)),
+                                  program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device)),
                       error.code());
   }
   return create({"clCreateKernel"},
@@ -27,31 +57,33 @@ cl::Kernel build(const cl::CommandQueue& queue, const Kernel& kernel) {
 
 }  // namespace
 
-void Programs::launch(const cl::CommandQueue& queue, const Kernel& kernel, Launch shape,
-                      std::initializer_list<Argument> arguments) {
-  const std::scoped_lock lock(mutex_);
-  cl::Kernel& built = built_[&kernel];
-  if (built() == nullptr) {
-    built = build(queue, kernel);
+void launch(const Context& context, const cl::CommandQueue& queue, const Kernel& kernel,
+            Launch shape, std::initializer_list<Argument> arguments) {
+  const std::size_t groups = shape.checked_groups();
+  const std::shared_ptr<Built> built = entry_for(context, kernel);
+  const std::scoped_lock lock(built->mutex);
+  if (built->kernel() == nullptr) {
+    built->kernel = build(context, kernel);
   }
   cl_uint position = 0;
-  const auto pass = [&](const auto& value) {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): a buffer is passed as its handle
-    call({"clSetKernelArg"},
-         [&] { return built.setArg(position++, sizeof value, static_cast<const void*>(&value)); });
+  const auto pass = [&](const void* value, std::size_t bytes) {
+    call({"clSetKernelArg"}, [&] { return built->kernel.setArg(position++, bytes, value); });
   };
-  for (const Argument& argument : arguments) {
-    if (const auto* span = std::get_if<DeviceSpan>(&argument)) {
-      pass(span->handle);
-      pass(span->offset);
-    } else {
-      pass(std::get<std::uint64_t>(argument));
-    }
+  for_each_parameter(arguments, pass);
+  if (shape.local_bytes > 0) {
+    pass(nullptr, shape.local_bytes);
   }
   call({"clEnqueueNDRangeKernel"}, [&] {
-    return queue.enqueueNDRangeKernel(built, cl::NullRange, shape.groups * shape.group_size,
-                                      shape.group_size);
+    return queue.enqueueNDRangeKernel(built->kernel, cl::NullRange,
+                                      {groups * shape.group_size, shape.group_height},
+                                      {shape.group_size, shape.group_height});
   });
+}
+
+void forget_kernels(const cl::Context& context) {
+  const std::scoped_lock lock(cache().mutex);
+  std::erase_if(cache().entries,
+                [&](const auto& entry) { return std::get<cl_context>(entry.first) == context(); });
 }
 
 }  // namespace linerate::device::opencl

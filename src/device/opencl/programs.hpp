@@ -1,23 +1,18 @@
 #pragma once
 
 #include <initializer_list>
-#include <map>
-#include <mutex>
 
 #include "device/kernel.hpp"
-#include "device/opencl/call.hpp"
+#include "device/opencl/opencl.hpp"
+
+// Kernels are built on first use, and kept for their context and device.
 
 namespace linerate::device::opencl {
 
-/// The kernels of one device in one context, each built on first use.
-class Programs {
- public:
-  void launch(const cl::CommandQueue& queue, const Kernel& kernel, Launch shape,
-              std::initializer_list<Argument> arguments);
+void launch(const Context& context, const cl::CommandQueue& queue, const Kernel& kernel,
+            Launch shape, std::initializer_list<Argument> arguments);
 
- private:
-  std::mutex mutex_;  // Also held from setting arguments to enqueueing: they live in the kernel.
-  std::map<const Kernel*, cl::Kernel> built_;
-};
+/// Drops the kernels of all devices in `context`, which retain it.
+void forget_kernels(const cl::Context& context);
 
 }  // namespace linerate::device::opencl

@@ -3,6 +3,7 @@
 #include <linerate/error.hpp>
 
 #include "device/opencl/opencl.hpp"
+#include "device/opencl/programs.hpp"
 
 namespace linerate::device::opencl {
 namespace {
@@ -48,6 +49,7 @@ class OpenClQueue final : public Queue {
   [[nodiscard]] std::uint64_t id() const override {
     return reinterpret_cast<std::uintptr_t>(queue_());
   }
+  [[nodiscard]] bool is_captured() const override { return false; }
 
   void write(DeviceSpan destination, const void* source, Event* done) override {
     enqueue_write(destination, source, CL_FALSE, done);
@@ -62,9 +64,16 @@ class OpenClQueue final : public Queue {
     enqueue_read(destination, source, CL_TRUE, nullptr);
   }
 
+  void copy(DeviceSpan destination, DeviceSpan source) override {
+    call({"clEnqueueCopyBuffer", source.size}, [&] {
+      return clEnqueueCopyBuffer(queue_(), buffer_of(source), buffer_of(destination), source.offset,
+                                 destination.offset, source.size, 0, nullptr, nullptr);
+    });
+  }
+
   void launch(const Kernel& kernel, Launch shape,
               std::initializer_list<Argument> arguments) override {
-    device_.context().programs->launch(queue_, kernel, shape, arguments);
+    opencl::launch(device_.context(), queue_, kernel, shape, arguments);
   }
 
   std::byte* map(DeviceSpan span, Access access) override {

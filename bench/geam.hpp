@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cublas_v2.h>
+
+#include <memory>
+#include <string>
+
+#include <linerate/transpose.hpp>
+
+namespace linerate::bench {
+
+/// cuBLAS's transpose, on one stream.
+class Geam {
+ public:
+  explicit Geam(Queue queue) {
+    cublasHandle_t handle = nullptr;
+    check(cublasCreate(&handle));
+    handle_.reset(handle);
+    check(cublasSetStream(handle, static_cast<cudaStream_t>(queue.handle)));
+  }
+
+  static bool takes(const TransposeShape& shape) {
+    return shape.element_bytes >= sizeof(float) && shape.batch == 1;
+  }
+
+  void transpose(DeviceSpan destination, DeviceSpan source, const TransposeShape& shape) const {
+    if (shape.element_bytes == sizeof(float)) {
+      run(cublasSgeam, 1.0F, destination, source, shape);
+    } else if (shape.element_bytes == sizeof(double)) {
+      run(cublasDgeam, 1.0, destination, source, shape);
+    } else {
+      run(cublasZgeam, cuDoubleComplex{1, 0}, destination, source, shape);
+    }
+  }
+
+ private:
+  static void check(cublasStatus_t status) {
+    if (status != CUBLAS_STATUS_SUCCESS) {
+      throw Error(std::string("cuBLAS: ") + cublasGetStatusString(status));
+    }
+  }
+
+  // cuBLAS stores columns, so to it the destination is rows x cols.
+  template <class Function, class Number>
+  void run(Function geam, Number one, DeviceSpan destination, DeviceSpan source,
+           const TransposeShape& shape) const {
+    const auto numbers = [](DeviceSpan span) {
+      return static_cast<Number*>(span.handle) + span.offset / sizeof(Number);
+    };
+    const auto leading = [](std::uint64_t pitch, std::uint64_t length) {
+      return static_cast<int>(pitch != 0 ? pitch / sizeof(Number) : length);
+    };
+    const Number zero{};
+    const int to_pitch = leading(shape.destination_pitch_bytes, shape.rows);
+    check(geam(handle_.get(), CUBLAS_OP_T, CUBLAS_OP_N, static_cast<int>(shape.rows),
+               static_cast<int>(shape.cols), &one, numbers(source),
+               leading(shape.source_pitch_bytes, shape.cols), &zero, numbers(destination), to_pitch,
+               numbers(destination), to_pitch));
+  }
+
+  std::unique_ptr<cublasContext, decltype(&cublasDestroy)> handle_{nullptr, cublasDestroy};
+};
+
+}  // namespace linerate::bench

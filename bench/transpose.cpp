@@ -1,0 +1,223 @@
+// Times `transpose` on a seeded draw of shapes, beside a copy of the same bytes and a peer.
+//
+//   bench_transpose DEVICE SEED [DRAW [BYTES]]     such as: bench_transpose cuda:0 1 large 200MB
+//
+// On a GPU the copy is the driver's, and on CUDA the peer is cuBLAS. On a CPU the copy is the
+// faster of the driver's and memcpy on all cores, and the peer is the padded textbook kernel. Small
+// shapes run twice: from memory, and again and again from the cache. shapes.hpp lists the draws.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <fmt/core.h>
+#include <linerate/transpose.hpp>
+
+#include "benchmarks/benchmarks.hpp"
+#include "cli/quantities.hpp"
+#include "device/backends.hpp"
+#include "measure/bench.hpp"
+#include "move/worker_pool.hpp"
+#include "shapes.hpp"
+
+#ifdef LINERATE_WITH_CUBLAS
+#include "geam.hpp"
+#endif
+
+namespace {
+
+using namespace linerate;
+using Step = std::function<void(DeviceSpan destination, DeviceSpan source)>;
+
+std::uint64_t payload_of(const TransposeShape& shape) {
+  return shape.batch * shape.rows * shape.cols * shape.element_bytes;
+}
+
+class Ratios {
+ public:
+  void add(double ratio) {
+    log_sum_ += std::log(ratio);
+    worst_ = count_++ == 0 ? ratio : std::min(worst_, ratio);
+  }
+
+  void print(std::string_view title) const {
+    if (count_ > 0) {
+      fmt::print("{}: geometric mean {:.3f}, worst {:.3f}, over {} shapes\n", title,
+                 std::exp(log_sum_ / count_), worst_, count_);
+    }
+  }
+
+ private:
+  double log_sum_ = 0;
+  double worst_ = 0;
+  int count_ = 0;
+};
+
+class Contest {
+ public:
+  explicit Contest(const device::Info& info)
+      : bench_(info, topology_, {.precision = 0.01, .max_time = Seconds(0.02)}),
+        queue_(bench_.queue(0, measure::Timer::host)) {}
+
+  void run(const std::vector<TransposeShape>& shapes, bool cached) {
+    fmt::print("{:>9} {:>10} {:>10} {:>2} | {:>9} {:>9} {:>9} | {:>7} {:>7} {:>6}\n", "batch",
+               "rows", "cols", "B", "copy us", "peer us", "linerate", "GB/s", "of copy", "x peer");
+    Ratios of_copy;
+    Ratios over_peer;
+    Ratios peer_of_copy;
+    for (const TransposeShape& shape : shapes) {
+      const auto [copy, peer, ours] = compare(shape, cached);
+      of_copy.add(copy / ours);
+      if (peer > 0) {
+        over_peer.add(peer / ours);
+        peer_of_copy.add(copy / peer);
+      }
+      fmt::print(
+          "{:>9} {:>10} {:>10} {:>2} | {:>9.2f} {:>9.2f} {:>9.2f} | {:>7.1f} {:>6.0f}% {:>6.2f}\n",
+          shape.batch, shape.rows, shape.cols, shape.element_bytes, 1e6 * copy, 1e6 * peer,
+          1e6 * ours,
+          gigabytes_per_second(2.0 * static_cast<double>(payload_of(shape)), Seconds(ours)),
+          100 * copy / ours, peer / ours);
+    }
+    const std::string where = cached ? ", from the cache" : "";
+    of_copy.print("linerate over the copy" + where);
+    over_peer.print("linerate over the peer" + where);
+    peer_of_copy.print("the peer over the copy" + where);
+  }
+
+ private:
+  struct Times {
+    double copy;
+    double peer;  // Zero where there is none.
+    double ours;
+  };
+
+  // The command's own row. It also leaves random data in the arenas.
+  double verified_seconds(const std::string& method, const TransposeShape& shape) {
+    const measure::Case asked{.method = method,
+                              .params = {{"rows", shape.rows},
+                                         {"cols", shape.cols},
+                                         {"element_bytes", shape.element_bytes},
+                                         {"batch", shape.batch}}};
+    return benchmarks::transpose().run(asked, bench_).front().extras.at("seconds");
+  }
+
+  Times compare(const TransposeShape& shape, bool cached) {
+    const std::uint64_t bytes = payload_of(shape);
+    const std::uint64_t window = std::max(
+        {bytes, shape.rows * shape.source_pitch_bytes, shape.cols * shape.destination_pitch_bytes});
+    // Throws unless the library's result is right for a matrix of this shape without gaps.
+    verified_seconds("linerate", shape);
+    measure::Rotation rotation = bench_.reserve_on_device(window);
+    if (window > bytes) {
+      bench_.fill(bench_.device_arena(1), bench_.fresh_pattern());
+    }
+
+    std::vector<Step> steps{
+        [&](auto to, auto from) { transpose(queue_.view(), to, from, shape); },
+        [&](auto to, auto from) { queue_.copy(to.subspan(0, bytes), from.subspan(0, bytes)); }};
+    const bool on_cpu = bench_.info().kind == device::Kind::cpu;
+    if (on_cpu) {
+      steps.push_back(copy_on_all_cores(bytes));
+    }
+#ifdef LINERATE_WITH_CUBLAS
+    if (bench_.info().backend == Backend::cuda && bench::Geam::takes(shape)) {
+      const bench::Geam& geam = geam_ ? *geam_ : geam_.emplace(queue_.view());
+      steps.emplace_back([&](auto to, auto from) { geam.transpose(to, from, shape); });
+    }
+#endif
+    const std::vector<double> times = race(steps, cached ? measure::Rotation(window, 1) : rotation);
+    if (on_cpu) {
+      const bool comparable = window == bytes && !cached;
+      return {std::min(times[1], times[2]), comparable ? verified_seconds("padded", shape) : 0,
+              times[0]};
+    }
+    return {times[1], times.size() > 2 ? times[2] : 0, times[0]};
+  }
+
+  // A CPU device's buffers stay where a mapping found them.
+  Step copy_on_all_cores(std::uint64_t bytes) {
+    const auto address_of = [&](DeviceSpan arena) {
+      std::byte* address = queue_.map(arena, device::Access::read);
+      queue_.unmap(arena, address);
+      return address;
+    };
+    return [bytes, destinations = address_of(bench_.device_arena(0)),
+            sources = address_of(bench_.device_arena(1))](DeviceSpan to, DeviceSpan from) {
+      move::parallel_blocks(bytes, divide_up(bytes, move::team_size()), [&](auto at, auto length) {
+        std::memcpy(destinations + to.offset + at, sources + from.offset + at, length);
+      });
+    };
+  }
+
+  // The median time of each step, called back to back and timed by the host. Rounds alternate
+  // between them, so that all meet the same noise.
+  std::vector<double> race(const std::vector<Step>& steps, measure::Rotation rotation) {
+    constexpr int rounds = 7;
+    std::vector<measure::Batch> batches;
+    std::vector<std::uint64_t> lengths;
+    for (const Step& step : steps) {
+      const measure::Track track{.queue = &queue_, .step = [&] {
+                                   const std::uint64_t offset = rotation.next();
+                                   step(bench_.device_arena(0).subspan(offset),
+                                        bench_.device_arena(1).subspan(offset));
+                                 }};
+      batches.emplace_back([track](std::uint64_t length) {
+        return measure::time_together({&track, 1}, length, measure::Timer::host);
+      });
+      lengths.push_back(measure::calibrate(batches.back(), {}));
+    }
+    std::vector<std::vector<double>> samples(steps.size());
+    for (int round = 0; round < rounds; ++round) {
+      for (std::size_t who = 0; who < steps.size(); ++who) {
+        samples[who].push_back(batches[who](lengths[who]).front().count() /
+                               static_cast<double>(lengths[who]));
+      }
+    }
+    std::vector<double> medians(steps.size());
+    std::ranges::transform(samples, medians.begin(), [](const auto& times) {
+      return measure::estimate_median(times).median;
+    });
+    return medians;
+  }
+
+  measure::Topology topology_;
+  measure::Bench bench_;
+  device::Queue& queue_;
+#ifdef LINERATE_WITH_CUBLAS
+  std::optional<bench::Geam> geam_;
+#endif
+};
+
+device::Info find_device(const std::string& id) {
+  for (const device::Info& info :
+       device::discover(id.starts_with("cuda") ? Backend::cuda : Backend::opencl).devices) {
+    if (info.id() == id) {
+      return info;
+    }
+  }
+  throw InvalidArgument("there is no device " + id);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc < 3) {
+    throw InvalidArgument("usage: bench_transpose DEVICE SEED [DRAW [BYTES]]");
+  }
+  const std::string draw = argc > 3 ? argv[3] : "large";
+  const std::vector<TransposeShape> shapes =
+      bench::draw_shapes(draw, std::stoull(argv[2]), cli::parse_size(argc > 4 ? argv[4] : "200MB"));
+  Contest contest(find_device(argv[1]));
+  contest.run(shapes, false);
+  if (draw == "small") {
+    contest.run(shapes, true);
+  }
+} catch (const std::exception& error) {
+  std::puts(error.what());
+  return 1;
+}

@@ -1,0 +1,76 @@
+// Sizes the tiles of the CPU kernel.
+
+#include <algorithm>
+
+#include "kernels/transpose/plan.hpp"
+
+namespace linerate::kernels {
+
+extern const device::KernelSet transpose_on_cpu;
+
+namespace transposing {
+namespace {
+
+// Reading wants long rows, and writing wants several lines in a row. This is the best bargain that
+// fits the buffer, which also has a line before each column.
+constexpr long widest_tile = 512;
+constexpr long step_bytes = 256;
+static_assert(widest_tile * (CPU_LINE_BYTES + step_bytes) <= CPU_BUFFER_BYTES);
+// A tile's columns start and end in partial lines, which must be read. Tall tiles have fewer ends.
+constexpr long most_steps = 16;
+// Enough for the cores of a large processor to share evenly, unless that makes them tiny.
+constexpr long enough_groups = 256;
+constexpr long smallest_tile_bytes = 32 * KiB;
+// Columns this short are buffered whole.
+constexpr long short_column_bytes = 1 * KiB;
+// A smaller result is better left in the caches, for whoever reads it next.
+constexpr long smallest_streamed_bytes = 4 * MiB;
+// The kernel's path for thin matrices takes a multiple of this along the long side.
+constexpr long thin_multiple = 256;
+
+// The output of whole columns is one stretch, and is buffered as such.
+Tiling whole_columns(const Job& job, long tile_bytes) {
+  const Layout& layout = job.layout;
+  const long fit = std::min<long>(tile_bytes, CPU_BUFFER_BYTES) / (layout.rows * job.element_bytes);
+  const long multiple = fit >= thin_multiple ? thin_multiple : 1;
+  return {.rows = narrow(layout.rows),
+          .cols = narrow(even_piece(layout.cols, fit / multiple * multiple, multiple)),
+          .planes = narrow(std::max(fit / layout.cols, 1L)),
+          .step = narrow(layout.rows),
+          .buffer_pitch = narrow(layout.rows)};
+}
+
+Tiling long_columns(const Job& job, long tile_bytes) {
+  const long cols = even_piece(job.layout.cols, widest_tile, 1);
+  const long room = std::min(tile_bytes / cols, CPU_BUFFER_BYTES / cols - CPU_LINE_BYTES);
+  const long step = std::max(room / step_bytes, 1L) * step_bytes / job.element_bytes;
+  const long steps = std::clamp(tile_bytes / (cols * step * job.element_bytes), 1L, most_steps);
+  // The pitch is an odd number of lines, so columns do not crowd into a few sets of the cache.
+  return {.rows = narrow(steps * step),
+          .cols = narrow(cols),
+          .planes = 1,
+          .step = narrow(step),
+          .buffer_pitch = narrow(step + CPU_LINE_BYTES / job.element_bytes)};
+}
+
+}  // namespace
+
+Plan plan_for_cpu(const Job& job) {
+  const Layout& layout = job.layout;
+  const long tile_bytes = std::max(job.bytes() / enough_groups, smallest_tile_bytes);
+  Tiling tiling = layout.rows * job.element_bytes <= short_column_bytes
+                      ? whole_columns(job, tile_bytes)
+                      : long_columns(job, tile_bytes);
+  const long down = divide_up(layout.rows, long{tiling.rows});
+  const long across = divide_up(layout.cols, long{tiling.cols});
+  tiling.down = narrow(down);
+  tiling.across = narrow(across);
+  tiling.streaming = job.bytes() >= smallest_streamed_bytes ? 1 : 0;
+  return {.kernel = &transpose_on_cpu,
+          .tiling = tiling,
+          .groups = divide_up(layout.planes, long{tiling.planes}) * down * across,
+          .group_size = 1};
+}
+
+}  // namespace transposing
+}  // namespace linerate::kernels

@@ -1,0 +1,41 @@
+#include "kernels/transpose/transpose.hpp"
+
+namespace linerate::kernels {
+namespace {
+
+// The kernels judge alignment by the offset. The start of a cl_mem is aligned already.
+DeviceSpan from_aligned_base(DeviceSpan span) {
+  if (span.backend == Backend::cuda) {
+    const std::uint64_t excess =
+        reinterpret_cast<std::uintptr_t>(span.handle) % transposing::SECTOR_BYTES;
+    span.handle = static_cast<std::byte*>(span.handle) - excess;
+    span.offset += excess;
+  }
+  return span;
+}
+
+}  // namespace
+
+const device::Kernel& transpose(device::Queue& queue, const device::Traits& traits,
+                                DeviceSpan destination, DeviceSpan source,
+                                const transposing::Layout& layout, std::uint64_t element_bytes) {
+  destination = from_aligned_base(destination);
+  source = from_aligned_base(source);
+  const transposing::Plan plan = transposing::plan_for(
+      {.layout = layout,
+       .element_bytes = static_cast<long>(element_bytes),
+       .source_start = static_cast<long>(source.offset / element_bytes),
+       .destination_start = static_cast<long>(destination.offset / element_bytes)},
+      traits);
+  const device::Kernel& kernel = plan.kernel->of(element_bytes);
+  // Overlapping hides the launch, which is a third of the time of a small matrix.
+  queue.launch(kernel,
+               {.groups = static_cast<std::uint64_t>(plan.groups),
+                .group_size = plan.group_size,
+                .local_bytes = plan.local_bytes,
+                .overlap = true},
+               {destination, source, device::by_value(layout), device::by_value(plan.tiling)});
+  return kernel;
+}
+
+}  // namespace linerate::kernels

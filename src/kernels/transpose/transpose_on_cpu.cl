@@ -1,0 +1,91 @@
+// On a CPU, one thread takes a whole tile. It reads a few long rows at a time, transposes them into
+// a buffer that stays in its cache, and writes the buffer out in whole lines. Such lines can bypass
+// the caches, so memory sees each byte read once and written once, as in a copy.
+
+// Less than a line.
+FUNCTION void write_part(GLOBAL uchar* to, const uchar* from, long bytes) {
+  if (bytes >= (long)sizeof(vector)) {
+    for (long next = 0; next < bytes; next += sizeof(vector)) {
+      const long at = min(next, bytes - (long)sizeof(vector));
+      ((GLOBAL AnyVector*)(to + at))->value = ((const AnyVector*)(from + at))->value;
+    }
+  } else {
+    for (long at = 0; at < bytes; ++at) {
+      to[at] = from[at];
+    }
+  }
+}
+
+FUNCTION void write_run(GLOBAL uchar* to, const uchar* from, long bytes, bool streaming) {
+  const long head = min((long)(-(size_t)to % CPU_LINE_BYTES), bytes);
+  const long tail = head + ((bytes - head) & -CPU_LINE_BYTES);
+  write_part(to, from, head);
+  if (streaming) {
+    for (long at = head; at < tail; at += CPU_LINE_BYTES) {
+      STREAM((GLOBAL uint16*)(to + at), ((const AnyLine*)(from + at))->value);
+    }
+  } else {
+    for (long at = head; at < tail; at += CPU_LINE_BYTES) {
+      *(GLOBAL uint16*)(to + at) = ((const AnyLine*)(from + at))->value;
+    }
+  }
+  write_part(to + tail, from + tail, bytes - tail);
+}
+
+// One step of a column. What it leaves of a last, partial line waits before the column's place in
+// the buffer, for the next step to complete it.
+FUNCTION void write_step(GLOBAL uchar* to, uchar* from, long bytes, bool first, bool last,
+                         bool streaming) {
+  const long into_line = (size_t)to % CPU_LINE_BYTES;
+  const long waiting = first ? 0 : into_line;
+  write_run(to - waiting, from - waiting, waiting + bytes - (last ? 0 : into_line), streaming);
+  if (!last) {
+    *(AnyLine*)(from - CPU_LINE_BYTES) = *(AnyLine*)(from - CPU_LINE_BYTES + bytes);
+  }
+}
+
+KERNEL void GROUP_OF(1) transpose_on_cpu(GLOBAL element* destination, ulong destination_offset,
+                                         GLOBAL const element* source, ulong source_offset,
+                                         Layout layout, Tiling tiling) {
+  element lines[LINE + CPU_BUFFER_BYTES / ELEMENT_BYTES] __attribute__((aligned(CPU_LINE_BYTES)));
+  element* buffer = lines + LINE;
+  const long pitch = tiling.buffer_pitch;
+
+  const long first_plane = (long)(GROUP_ID / (tiling.down * tiling.across)) * tiling.planes;
+  const long left = (long)(GROUP_ID / tiling.down % tiling.across) * tiling.cols;
+  const long top = (long)(GROUP_ID % tiling.down) * tiling.rows;
+  const long planes = min(layout.planes - first_plane, (long)tiling.planes);
+  const long cols = min(layout.cols - left, (long)tiling.cols);
+  const long bottom = min(layout.rows, top + tiling.rows);
+  source += source_offset / ELEMENT_BYTES + first_plane * layout.source_stride + left;
+  destination += destination_offset / ELEMENT_BYTES + first_plane * layout.destination_stride +
+                 left * layout.destination_pitch;
+  const bool one_stretch = tiling.step == pitch && layout.destination_pitch == pitch &&
+                           (planes == 1 || layout.destination_stride == cols * pitch);
+
+  for (long row = top; row < bottom; row += tiling.step) {
+    const long rows = min(bottom - row, (long)tiling.step);
+    const long next_tile = rows < layout.rows   ? rows * layout.source_pitch
+                           : cols < layout.cols ? cols
+                                                : layout.source_stride;
+    for (long plane = 0; plane < planes; ++plane) {
+      transpose_matrix(buffer + plane * cols * pitch, pitch,
+                       source + plane * layout.source_stride + row * layout.source_pitch,
+                       layout.source_pitch, rows, cols, next_tile);
+    }
+    if (one_stretch) {
+      write_run((GLOBAL uchar*)destination, (uchar*)buffer, planes * cols * rows * ELEMENT_BYTES,
+                tiling.streaming);
+      break;
+    }
+    for (long plane = 0; plane < planes; ++plane) {
+      GLOBAL element* to = destination + plane * layout.destination_stride + row;
+      for (long col = 0; col < cols; ++col) {
+        write_step((GLOBAL uchar*)(to + col * layout.destination_pitch),
+                   (uchar*)(buffer + (plane * cols + col) * pitch), rows * ELEMENT_BYTES,
+                   row == top, row + rows == bottom, tiling.streaming);
+      }
+    }
+  }
+  END_STREAMING();
+}

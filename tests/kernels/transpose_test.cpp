@@ -1,0 +1,127 @@
+// Every transpose kernel, on every device that can run it: a CPU device runs the GPU's too.
+
+#include "kernels/transpose/transpose.hpp"
+
+#include <set>
+#include <string>
+
+#include "support/property.hpp"
+#include "support/transposes.hpp"
+
+namespace linerate::kernels {
+namespace {
+
+using test::draw;
+using test::Transposal;
+using transposing::Layout;
+
+constexpr std::array<std::uint64_t, 5> element_sizes{1, 2, 4, 8, 16};
+
+Layout layout_of(const Transposal& transposal) {
+  const TransposeShape& shape = transposal.shape;
+  const auto elements = [&](std::uint64_t bytes) {
+    return static_cast<long>(bytes / shape.element_bytes);
+  };
+  return {.rows = static_cast<long>(shape.rows),
+          .cols = static_cast<long>(shape.cols),
+          .planes = static_cast<long>(shape.batch),
+          .source_pitch = elements(shape.source_pitch_bytes),
+          .source_stride = elements(shape.source_stride_bytes),
+          .source_extent = elements(transposal.source_extent()),
+          .destination_pitch = elements(shape.destination_pitch_bytes),
+          .destination_stride = elements(shape.destination_stride_bytes)};
+}
+
+class TransposeKernels : public test::TransposesOnEachDevice {
+ protected:
+  [[nodiscard]] testing::AssertionResult is_exact_as(const device::Traits& traits,
+                                                     const Transposal& transposal) {
+    return is_exact(transposal, [&](DeviceSpan destination, DeviceSpan source) {
+      used.insert(transpose(*queue, traits, destination, source, layout_of(transposal),
+                            transposal.shape.element_bytes)
+                      .name);
+    });
+  }
+
+  std::set<std::string> used;
+};
+
+TEST_P(TransposeKernels, ThoseForGpusAreExactOnAnyLayout) {
+  for (const std::uint64_t element_bytes : element_sizes) {
+    used.clear();
+    test::expect_property([&] {
+      // Small caches make for bands of one or two tiles.
+      const device::Traits gpu{.cache_bytes = draw(0, 2) * 200 * KiB};
+      const auto result = is_exact_as(gpu, test::draw_transposal(element_bytes));
+      RC_LOG(result.message());
+      RC_ASSERT(static_cast<bool>(result));
+    });
+    EXPECT_THAT(used, testing::ElementsAre("transpose_few_cols", "transpose_few_rows",
+                                           "transpose_planes", "transpose_tiles"));
+  }
+}
+
+TEST_P(TransposeKernels, TheOneForCpusIsExactOnAnyLayout) {
+  if (info().kind != device::Kind::cpu) {
+    GTEST_SKIP() << "not a CPU";
+  }
+  for (const std::uint64_t element_bytes : element_sizes) {
+    test::expect_property([&] {
+      const auto result = is_exact_as(device->traits(), test::draw_transposal(element_bytes));
+      RC_LOG(result.message());
+      RC_ASSERT(static_cast<bool>(result));
+    });
+  }
+  EXPECT_THAT(used, testing::ElementsAre("transpose_on_cpu"));
+}
+
+// Only large jobs get full-sized tiles, and on a CPU several steps and streaming stores.
+TEST_P(TransposeKernels, LargeJobsAreExact) {
+  std::uint64_t turn = 0;
+  for (const std::uint64_t element_bytes : {1, 2, 16}) {
+    const std::uint64_t elements = 13 * MiB / element_bytes;
+    for (Transposal transposal :
+         {Transposal(3, elements / 3, element_bytes), Transposal(elements / 6, 6, element_bytes),
+          Transposal(61, elements / 61, element_bytes),
+          Transposal(elements / 100, 100, element_bytes),
+          Transposal(elements / 131, 131, element_bytes),
+          Transposal(7, 9, element_bytes, elements / 63)}) {
+      transposal.source_offset = ++turn % 4 * element_bytes;
+      transposal.destination_offset = turn % 5 * element_bytes;
+      EXPECT_TRUE(is_exact_as({.cache_bytes = 50 * MiB}, transposal));
+      if (info().kind == device::Kind::cpu) {
+        EXPECT_TRUE(is_exact_as(device->traits(), transposal));
+      }
+    }
+  }
+}
+
+RUN_ON_EACH_DEVICE(TransposeKernels);
+
+TEST(TransposePlans, FitTheirMemoryAndKeepGroupsBusyAtAnyScale) {
+  test::expect_property([] {
+    for (int round = 0; round < 100; ++round) {
+      const std::uint64_t element_bytes = element_sizes.at(draw(0, 4));
+      const auto row_bits = static_cast<unsigned>(draw(1, 32));
+      const auto col_bits = static_cast<unsigned>(draw(1, 33 - row_bits));
+      const Transposal transposal(test::draw_size(row_bits), test::draw_size(col_bits),
+                                  element_bytes, test::draw_size(35 - row_bits - col_bits));
+      const transposing::Job job{.layout = layout_of(transposal),
+                                 .element_bytes = static_cast<long>(element_bytes),
+                                 .source_start = static_cast<long>(draw(0, 40)),
+                                 .destination_start = static_cast<long>(draw(0, 40))};
+      const transposing::Plan gpu = transposing::plan_for_gpu(job, 50 * MiB);
+      RC_ASSERT(gpu.local_bytes <= 32 * KiB);
+      RC_ASSERT(gpu.groups <= 16 + job.bytes() / 1024);
+
+      const transposing::Plan cpu = transposing::plan_for_cpu(job);
+      RC_ASSERT(element_bytes * cpu.tiling.planes * cpu.tiling.buffer_pitch *
+                    std::min(transposal.shape.cols, std::uint64_t{cpu.tiling.cols}) <=
+                transposing::CPU_BUFFER_BYTES);
+      RC_ASSERT(cpu.groups <= 16 + job.bytes() / 1024);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace linerate::kernels
