@@ -67,6 +67,7 @@ class HostMemory : Immovable {
 struct Traits {
   Kind kind = Kind::gpu;
   std::uint64_t cache_bytes = 0;  ///< The outermost cache.
+  unsigned compute_units = 1;
 };
 
 /// A place in device memory, in terms that all views of that memory share.

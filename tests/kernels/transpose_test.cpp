@@ -51,7 +51,8 @@ TEST_P(TransposeKernels, ThoseForGpusAreExactOnAnyLayout) {
     used.clear();
     test::expect_property([&] {
       // Small caches make for bands of one or two tiles.
-      const device::Traits gpu{.cache_bytes = draw(0, 2) * 200 * KiB};
+      const device::Traits gpu{.cache_bytes = draw(0, 2) * 200 * KiB,
+                               .compute_units = static_cast<unsigned>(draw(1, 20))};
       const auto result = is_exact_as(gpu, test::draw_transposal(element_bytes));
       RC_LOG(result.message());
       RC_ASSERT(static_cast<bool>(result));
@@ -90,7 +91,7 @@ TEST_P(TransposeKernels, LargeJobsAreExact) {
       transposal.destination_offset = turn % 5 * element_bytes;
       EXPECT_TRUE(is_exact_as({.cache_bytes = 50 * MiB}, transposal));
       if (info().kind == device::Kind::cpu) {
-        EXPECT_TRUE(is_exact_as(device->traits(), transposal));
+        EXPECT_TRUE(is_exact_as({.kind = device::Kind::cpu}, transposal));
       }
     }
   }
@@ -110,11 +111,13 @@ TEST(TransposePlans, FitTheirMemoryAndKeepGroupsBusyAtAnyScale) {
                                  .element_bytes = static_cast<long>(element_bytes),
                                  .source_start = static_cast<long>(draw(0, 40)),
                                  .destination_start = static_cast<long>(draw(0, 40))};
-      const transposing::Plan gpu = transposing::plan_for_gpu(job, 50 * MiB);
+      const device::Traits traits{.cache_bytes = 50 * MiB,
+                                  .compute_units = static_cast<unsigned>(draw(1, 200))};
+      const transposing::Plan gpu = transposing::plan_for_gpu(job, traits);
       RC_ASSERT(gpu.local_bytes <= 32 * KiB);
       RC_ASSERT(gpu.groups <= 16 + job.bytes() / 1024);
 
-      const transposing::Plan cpu = transposing::plan_for_cpu(job);
+      const transposing::Plan cpu = transposing::plan_for_cpu(job, traits);
       RC_ASSERT(element_bytes * cpu.tiling.planes * cpu.tiling.buffer_pitch *
                     std::min(transposal.shape.cols, std::uint64_t{cpu.tiling.cols}) <=
                 transposing::CPU_BUFFER_BYTES);

@@ -43,7 +43,7 @@ std::optional<std::uint64_t> CudaDevice::free_memory() const {
 
 struct CudaDevice::Facts {
   bool uses_host_page_tables;
-  std::uint64_t cache_bytes;
+  Traits traits;
   std::map<const Kernel*, bool> can_overlap;
 };
 
@@ -58,10 +58,11 @@ CudaDevice::Facts& CudaDevice::facts() const {
   return by_context[id] = {
              .uses_host_page_tables =
                  attribute(gpu, cudaDevAttrPageableMemoryAccessUsesHostPageTables) != 0,
-             .cache_bytes = attribute(gpu, cudaDevAttrL2CacheSize)};
+             .traits = {.cache_bytes = attribute(gpu, cudaDevAttrL2CacheSize),
+                        .compute_units = attribute(gpu, cudaDevAttrMultiProcessorCount)}};
 }
 
-Traits CudaDevice::traits() const { return {.cache_bytes = facts().cache_bytes}; }
+Traits CudaDevice::traits() const { return facts().traits; }
 
 // The driver stages ordinary memory, except perhaps where the GPU uses the host's page tables.
 bool CudaDevice::buffers_writes() const { return !facts().uses_host_page_tables; }

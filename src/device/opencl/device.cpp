@@ -37,7 +37,8 @@ Traits OpenClDevice::traits() const {
   return {.kind = kind_of(context_.device),
           .cache_bytes = arch == 800 || arch >= 890
                              ? large_nvidia_cache
-                             : query<cl_ulong>(context_.device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)};
+                             : query<cl_ulong>(context_.device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+          .compute_units = query<cl_uint>(context_.device, CL_DEVICE_MAX_COMPUTE_UNITS)};
 }
 
 bool OpenClDevice::maps_in_place() const { return kind_of(context_.device) == Kind::cpu; }

@@ -18,8 +18,8 @@ constexpr long step_bytes = 256;
 static_assert(widest_tile * (CPU_LINE_BYTES + step_bytes) <= CPU_BUFFER_BYTES);
 // A tile's columns start and end in partial lines, which must be read. Tall tiles have fewer ends.
 constexpr long most_steps = 16;
-// Enough for the cores of a large processor to share evenly, unless that makes them tiny.
-constexpr long enough_groups = 256;
+// Enough for each core that they share the work evenly, unless that makes them tiny.
+constexpr long enough_groups = 8;
 constexpr long smallest_tile_bytes = 32 * KiB;
 // Columns this short are buffered whole.
 constexpr long short_column_bytes = 1 * KiB;
@@ -55,9 +55,10 @@ Tiling long_columns(const Job& job, long tile_bytes) {
 
 }  // namespace
 
-Plan plan_for_cpu(const Job& job) {
+Plan plan_for_cpu(const Job& job, const device::Traits& traits) {
   const Layout& layout = job.layout;
-  const long tile_bytes = std::max(job.bytes() / enough_groups, smallest_tile_bytes);
+  const long tile_bytes =
+      std::max(job.bytes() / (enough_groups * traits.compute_units), smallest_tile_bytes);
   Tiling tiling = layout.rows * job.element_bytes <= short_column_bytes
                       ? whole_columns(job, tile_bytes)
                       : long_columns(job, tile_bytes);

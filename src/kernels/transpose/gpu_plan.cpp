@@ -22,9 +22,9 @@ constexpr long largest_image_bytes = 32 * KiB;
 constexpr long usual_image_bytes = 16 * KiB;
 // ...except that rows which are read a line at a time gain more from being longer.
 constexpr long few_rows_image_bytes = 24 * KiB;
-// A small job takes smaller images, until it has enough groups for a large GPU.
+// A small job takes smaller images, until each compute unit has enough groups.
 constexpr long smallest_image_bytes = 4 * KiB;
-constexpr long enough_groups = 512;
+constexpr long enough_groups = 4;
 // A gap this short between rows shares its memory bursts with them, and is free to read.
 constexpr long free_gap_bytes = 64;
 // Visiting a whole column of tiles before the next writes memory in order, which is the fastest.
@@ -36,8 +36,11 @@ constexpr long tallest_band = 4096;
 
 class Planner {
  public:
-  Planner(const Job& job, std::uint64_t cache_bytes)
-      : job_(job), layout_(job.layout), cache_bytes_(static_cast<long>(cache_bytes)) {}
+  Planner(const Job& job, const device::Traits& traits)
+      : job_(job),
+        layout_(job.layout),
+        cache_bytes_(static_cast<long>(traits.cache_bytes)),
+        compute_units_(traits.compute_units) {}
 
   [[nodiscard]] Plan plan() const {
     if (has_small_planes()) {
@@ -140,7 +143,8 @@ class Planner {
     return std::max(lines_that_fit(scaled_to_job(image_bytes), runs, lead), 1L) * line_;
   }
   [[nodiscard]] long scaled_to_job(long image_bytes) const {
-    return std::clamp(job_.bytes() / enough_groups, smallest_image_bytes, image_bytes);
+    return std::clamp(job_.bytes() / (enough_groups * compute_units_), smallest_image_bytes,
+                      image_bytes);
   }
 
   // The furthest that any output row starts into a sector.
@@ -162,6 +166,7 @@ class Planner {
   const Job& job_;
   const Layout& layout_;
   long cache_bytes_;
+  long compute_units_;
   long pack_ = std::max(elements(sizeof(uint)), 1L);
   long sector_ = elements(SECTOR_BYTES);
   long line_ = elements(LINE_BYTES);
@@ -169,8 +174,8 @@ class Planner {
 
 }  // namespace
 
-Plan plan_for_gpu(const Job& job, std::uint64_t cache_bytes) {
-  return Planner(job, cache_bytes).plan();
+Plan plan_for_gpu(const Job& job, const device::Traits& traits) {
+  return Planner(job, traits).plan();
 }
 
 }  // namespace transposing

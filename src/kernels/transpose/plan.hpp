@@ -32,13 +32,8 @@ struct Plan {
   unsigned local_bytes = 0;
 };
 
-Plan plan_for_gpu(const Job& job, std::uint64_t cache_bytes);
-Plan plan_for_cpu(const Job& job);
-
-inline Plan plan_for(const Job& job, const device::Traits& traits) {
-  return traits.kind == device::Kind::cpu ? plan_for_cpu(job)
-                                          : plan_for_gpu(job, traits.cache_bytes);
-}
+Plan plan_for_gpu(const Job& job, const device::Traits& traits);
+Plan plan_for_cpu(const Job& job, const device::Traits& traits);
 
 /// For the fields of a `Tiling`. Each is small, or at most the number of groups.
 inline uint narrow(long value) { return static_cast<uint>(value); }

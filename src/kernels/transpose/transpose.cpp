@@ -21,12 +21,14 @@ const device::Kernel& transpose(device::Queue& queue, const device::Traits& trai
                                 const transposing::Layout& layout, std::uint64_t element_bytes) {
   destination = from_aligned_base(destination);
   source = from_aligned_base(source);
-  const transposing::Plan plan = transposing::plan_for(
-      {.layout = layout,
-       .element_bytes = static_cast<long>(element_bytes),
-       .source_start = static_cast<long>(source.offset / element_bytes),
-       .destination_start = static_cast<long>(destination.offset / element_bytes)},
-      traits);
+  const auto plan_for =
+      traits.kind == device::Kind::cpu ? transposing::plan_for_cpu : transposing::plan_for_gpu;
+  const transposing::Plan plan =
+      plan_for({.layout = layout,
+                .element_bytes = static_cast<long>(element_bytes),
+                .source_start = static_cast<long>(source.offset / element_bytes),
+                .destination_start = static_cast<long>(destination.offset / element_bytes)},
+               traits);
   const device::Kernel& kernel = plan.kernel->of(element_bytes);
   // Overlapping hides the launch, which is a third of the time of a small matrix.
   queue.launch(kernel,
