@@ -159,6 +159,7 @@ TEST_F(Cuda, WorksAfterADeviceResetWithOrWithoutRelease) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto across_resets = [&] {
     for (const bool released : {true, false, true}) {
+      transpose(cuda::queue(nullptr), span().subspan(MiB), span(), {30, 50, 4});
       expect_round_trip(nullptr);
       if (released) {
         release(cuda::queue(nullptr));
@@ -175,7 +176,7 @@ TEST_F(Cuda, WorksAfterADeviceResetWithOrWithoutRelease) {
 TEST(CudaErrors, AMismatchedDriverGivesBothVersions) {
   for (const cudaError_t status :
        {cudaErrorUnsupportedPtxVersion, cudaErrorNoKernelImageForDevice}) {
-    EXPECT_THAT([&] { device::cuda::Api::fail({"cudaLaunchKernel"}, status); },
+    EXPECT_THAT([&] { device::cuda::Api::fail({"cuLaunchKernel"}, status); },
                 testing::ThrowsMessage<DeviceError>(testing::ContainsRegex(
                     "driver supports CUDA [0-9]+\\.[0-9] and this build uses [0-9]+\\.[0-9]")));
   }

@@ -59,7 +59,8 @@ const DriverFunctions& driver() {
         .context_id = library.find<decltype(cuCtxGetId)>("cuCtxGetId"),
         .stream_context = library.find<decltype(cuStreamGetCtx)>("cuStreamGetCtx"),
         .pointer_attributes =
-            library.find<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes")};
+            library.find<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes"),
+        .launch = library.find<decltype(cuLaunchKernelEx)>("cuLaunchKernelEx")};
     if (found.context_id == nullptr) {  // The youngest of them.
       throw Unsupported(explain(cudaErrorInsufficientDriver));
     }

@@ -25,14 +25,15 @@ void call(const Call& what, Function&& function) {
   checked<Api>(what, std::forward<Function>(function));
 }
 
-/// What the runtime API lacks: contexts, and the extent of an allocation. These are found at run
-/// time, so that the program starts without a driver.
+/// What the runtime API lacks: contexts, the extent of an allocation, and a launch that need not
+/// look its kernel up. These are found at run time, so that the program starts without a driver.
 struct DriverFunctions {
   decltype(cuCtxGetCurrent)* current_context;
   decltype(cuCtxSetCurrent)* set_current_context;
   decltype(cuCtxGetId)* context_id;
   decltype(cuStreamGetCtx)* stream_context;
   decltype(cuPointerGetAttributes)* pointer_attributes;
+  decltype(cuLaunchKernelEx)* launch;
 };
 
 /// Throws `Unsupported` if the driver is missing or older than CUDA 12.

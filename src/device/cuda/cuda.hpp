@@ -31,8 +31,12 @@ class CudaDevice final : public Device {
   [[nodiscard]] std::unique_ptr<HostMemory> allocate_host(HostKind kind,
                                                           std::uint64_t bytes) const override;
 
-  /// Whether the code that this device runs for `kernel` can wait for the kernel ahead of it.
-  [[nodiscard]] bool can_overlap(const Kernel& kernel) const;
+  /// A kernel as this context has loaded it.
+  struct Function {
+    CUfunction handle = nullptr;
+    bool can_overlap = false;  ///< Its code can wait for the kernel ahead of it.
+  };
+  [[nodiscard]] Function function_of(const Kernel& kernel) const;
 
  private:
   struct Facts;

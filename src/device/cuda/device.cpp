@@ -44,7 +44,7 @@ std::optional<std::uint64_t> CudaDevice::free_memory() const {
 struct CudaDevice::Facts {
   bool uses_host_page_tables;
   Traits traits;
-  std::map<const Kernel*, bool> can_overlap;
+  std::map<const Kernel*, Function> functions;
 };
 
 // Asking would cost a fifth of a small call, so each thread keeps the answers.
@@ -67,17 +67,19 @@ Traits CudaDevice::traits() const { return facts().traits; }
 // The driver stages ordinary memory, except perhaps where the GPU uses the host's page tables.
 bool CudaDevice::buffers_writes() const { return !facts().uses_host_page_tables; }
 
-// The device's own version will not do: it may run code that was built for an older one.
-bool CudaDevice::can_overlap(const Kernel& kernel) const {
-  constexpr int first_to_overlap = 90;
-  auto& known = facts().can_overlap;
-  if (!known.contains(&kernel)) {
+CudaDevice::Function CudaDevice::function_of(const Kernel& kernel) const {
+  Function& function = facts().functions[&kernel];
+  if (function.handle == nullptr) {
+    // The device's own version will not do: it may run code that was built for an older one.
+    constexpr int first_to_overlap = 90;
     cudaFuncAttributes attributes{};
     call(context_, {"cudaFuncGetAttributes"},
          [&] { return cudaFuncGetAttributes(&attributes, kernel.cuda_entry()); });
-    known[&kernel] = attributes.ptxVersion >= first_to_overlap;
+    function.can_overlap = attributes.ptxVersion >= first_to_overlap;
+    call(context_, {"cudaGetFuncBySymbol"},
+         [&] { return cudaGetFuncBySymbol(&function.handle, kernel.cuda_entry()); });
   }
-  return known[&kernel];
+  return function;
 }
 
 }  // namespace linerate::device::cuda

@@ -1,4 +1,4 @@
-#include <vector>
+#include <array>
 
 #include <linerate/error.hpp>
 
@@ -125,25 +125,31 @@ class CudaQueue final : public Queue {
 
   void launch(const Kernel& kernel, Launch shape,
               std::initializer_list<Argument> arguments) override {
-    std::vector<void*> parameters;
-    parameters.reserve(2 * arguments.size());
+    constexpr std::size_t most_parameters = 16;
+    std::array<void*, most_parameters> parameters{};
+    std::size_t count = 0;
     for_each_parameter(arguments, [&](const void* value, std::size_t /*bytes*/) {
-      // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the runtime only reads them
-      parameters.push_back(const_cast<void*>(value));
+      // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the driver only reads them
+      parameters.at(count++) = const_cast<void*>(value);
     });
+    const CudaDevice::Function function = device_.function_of(kernel);
+    CUlaunchAttribute overlap{};
+    overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    overlap.value.programmaticStreamSerializationAllowed = 1;
     // Before CUDA 12.3, a graph cannot hold an overlap.
-    const bool overlaps = shape.overlap && !captured_ && device_.can_overlap(kernel);
-    cudaLaunchAttribute overlap{};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{.gridDim = dim3(shape.checked_groups()),
-                                    .blockDim = dim3(shape.group_size, shape.group_height),
-                                    .dynamicSmemBytes = shape.local_bytes,
-                                    .stream = stream_,
-                                    .attrs = &overlap,
-                                    .numAttrs = overlaps ? 1U : 0U};
-    run({"cudaLaunchKernel"},
-        [&] { return cudaLaunchKernelExC(&config, kernel.cuda_entry(), parameters.data()); });
+    const bool overlaps = shape.overlap && function.can_overlap && !captured_;
+    const CUlaunchConfig config{.gridDimX = shape.checked_groups(),
+                                .gridDimY = 1,
+                                .gridDimZ = 1,
+                                .blockDimX = shape.group_size,
+                                .blockDimY = shape.group_height,
+                                .blockDimZ = 1,
+                                .sharedMemBytes = shape.local_bytes,
+                                .hStream = stream_,
+                                .attrs = &overlap,
+                                .numAttrs = overlaps ? 1U : 0U};
+    run({"cuLaunchKernel"},
+        [&] { return driver().launch(&config, function.handle, parameters.data(), nullptr); });
   }
 
   std::byte* map(DeviceSpan /*span*/, Access /*access*/) override { refuse_mapping(); }

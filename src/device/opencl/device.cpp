@@ -31,8 +31,8 @@ std::uint64_t OpenClDevice::context_id() const {
 std::string OpenClDevice::pci_address() const { return pci_address_of(context_.device); }
 
 Traits OpenClDevice::traits() const {
-  // NVIDIA reports its first-level caches. The A100, and all from Ada on, have this or more behind.
-  constexpr std::uint64_t large_nvidia_cache = 24 * MiB;
+  // NVIDIA reports its first-level caches. The A100, and all from Ada on, have about this behind.
+  constexpr std::uint64_t large_nvidia_cache = 40 * MiB;
   const unsigned arch = nvidia_arch_of(context_.device);
   return {.kind = kind_of(context_.device),
           .cache_bytes = arch == 800 || arch >= 890

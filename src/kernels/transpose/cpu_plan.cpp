@@ -11,16 +11,20 @@ extern const device::KernelSet transpose_on_cpu;
 namespace transposing {
 namespace {
 
-// Reading wants long rows, and writing wants several lines in a row. This is the best bargain that
-// fits the buffer, which also has a line before each column.
-constexpr long widest_tile = 512;
+// Reading wants long rows, and writing wants several lines in a row. This is the best bargain.
+// The buffer also has a line before each column.
+constexpr long widest_tile = 256;
 constexpr long step_bytes = 256;
 static_assert(widest_tile * (CPU_LINE_BYTES + step_bytes) <= CPU_BUFFER_BYTES);
+// Narrow tiles take longer steps, up to what a first-level cache holds.
+constexpr long usual_step_bytes = 32 * KiB;
+// With few rows there is room to read each for this long, which hardware prefetches better.
+constexpr long long_row_bytes = 2 * KiB;
 // A tile's columns start and end in partial lines, which must be read. Tall tiles have fewer ends.
-constexpr long most_steps = 16;
+constexpr long most_steps = 256;
 // Enough for each core that they share the work evenly, unless that makes them tiny.
 constexpr long enough_groups = 8;
-constexpr long smallest_tile_bytes = 32 * KiB;
+constexpr long smallest_tile_bytes = usual_step_bytes;
 // Columns this short are buffered whole.
 constexpr long short_column_bytes = 1 * KiB;
 // A smaller result is better left in the caches, for whoever reads it next.
@@ -31,7 +35,10 @@ constexpr long thin_multiple = 256;
 // The output of whole columns is one stretch, and is buffered as such.
 Tiling whole_columns(const Job& job, long tile_bytes) {
   const Layout& layout = job.layout;
-  const long fit = std::min<long>(tile_bytes, CPU_BUFFER_BYTES) / (layout.rows * job.element_bytes);
+  const long wanted = std::max(
+      std::min(layout.cols * job.element_bytes, long_row_bytes) * layout.rows, usual_step_bytes);
+  const long fit =
+      std::min({wanted, tile_bytes, long{CPU_BUFFER_BYTES}}) / (layout.rows * job.element_bytes);
   const long multiple = fit >= thin_multiple ? thin_multiple : 1;
   return {.rows = narrow(layout.rows),
           .cols = narrow(even_piece(layout.cols, fit / multiple * multiple, multiple)),
@@ -42,8 +49,8 @@ Tiling whole_columns(const Job& job, long tile_bytes) {
 
 Tiling long_columns(const Job& job, long tile_bytes) {
   const long cols = even_piece(job.layout.cols, widest_tile, 1);
-  const long room = std::min(tile_bytes / cols, CPU_BUFFER_BYTES / cols - CPU_LINE_BYTES);
-  const long step = std::max(room / step_bytes, 1L) * step_bytes / job.element_bytes;
+  const long step =
+      std::max(usual_step_bytes / cols / step_bytes, 1L) * step_bytes / job.element_bytes;
   const long steps = std::clamp(tile_bytes / (cols * step * job.element_bytes), 1L, most_steps);
   // The pitch is an odd number of lines, so columns do not crowd into a few sets of the cache.
   return {.rows = narrow(steps * step),

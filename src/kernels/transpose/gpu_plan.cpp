@@ -1,8 +1,8 @@
 // Chooses among the four GPU kernels by the shape of the job, and sizes their tiles.
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <numeric>
 
 #include "kernels/transpose/plan.hpp"
 
@@ -31,8 +31,11 @@ constexpr long free_gap_bytes = 64;
 // But what one column prefetches for the next must still be cached then, among all else that passed
 // through. Taller matrices are visited in bands.
 constexpr long prefetch_bytes = 256;
-constexpr long cache_over_prefetched = 4;
+constexpr long cache_over_prefetched = 5;
 constexpr long tallest_band = 4096;
+// A job that fits in the cache is limited by instructions, and the general kernel needs the fewest.
+// It wins once the short side is this long, for elements of 1, 2, 4, 8 and 16 bytes.
+constexpr std::array<long, 5> long_enough_in_cache{128, 64, 16, 16, 24};
 
 class Planner {
  public:
@@ -45,6 +48,10 @@ class Planner {
   [[nodiscard]] Plan plan() const {
     if (has_small_planes()) {
       return planes();
+    }
+    if (2 * job_.bytes() <= cache_bytes_ &&
+        std::min(layout_.rows, layout_.cols) >= long_enough_in_cache.at(size_bits_)) {
+      return tiles();
     }
     if (has_few_cols() && (layout_.cols < layout_.rows || !has_few_rows())) {
       return few_cols();
@@ -66,9 +73,12 @@ class Planner {
            lines_that_fit(usual_image_bytes, layout_.source_pitch, destination_lead()) > 0;
   }
 
-  // Under two tiles high, the general kernel could be half idle.
+  // Under two tiles high, the general kernel could be half idle. But it writes whole words between
+  // gaps in the destination, which this one does not.
   [[nodiscard]] bool has_few_rows() const {
-    return layout_.rows < 2L * TILE_ROWS(job_.element_bytes) &&
+    const long tile_rows = TILE_ROWS(job_.element_bytes);
+    const bool gapless = layout_.destination_pitch == layout_.rows;
+    return layout_.rows < (gapless ? 2 * tile_rows : tile_rows / 3) &&
            lines_that_fit(largest_image_bytes, layout_.rows, source_lead()) > 0;
   }
 
@@ -157,16 +167,19 @@ class Planner {
     const long step = common_step(layout_.source_pitch, layout_.source_stride, pack_);
     return step == pack_ && job_.source_start % pack_ == 0 ? 0 : pack_;
   }
+  // The largest power of two, up to `unit`, that divides every step from one row to another.
   [[nodiscard]] long common_step(long pitch, long stride, long unit) const {
-    return std::gcd(std::gcd(pitch, unit), layout_.planes > 1 ? stride : 0);
+    const long all = pitch | unit | (layout_.planes > 1 ? stride : 0);
+    return all & -all;
   }
 
-  [[nodiscard]] long elements(long bytes) const { return bytes / job_.element_bytes; }
+  [[nodiscard]] long elements(long bytes) const { return bytes >> size_bits_; }
 
   const Job& job_;
   const Layout& layout_;
   long cache_bytes_;
   long compute_units_;
+  int size_bits_ = std::countr_zero(narrow(job_.element_bytes));
   long pack_ = std::max(elements(sizeof(uint)), 1L);
   long sector_ = elements(SECTOR_BYTES);
   long line_ = elements(LINE_BYTES);

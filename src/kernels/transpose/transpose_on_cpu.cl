@@ -2,6 +2,26 @@
 // a buffer that stays in its cache, and writes the buffer out in whole lines. Such lines can bypass
 // the caches, so memory sees each byte read once and written once, as in a copy.
 
+// Walks over the next tile's lines. Fetching one for each line written keeps reads and writes under
+// way together; taking turns would halve what one core can move.
+typedef struct {
+  GLOBAL const element* row;  // Null if there is nothing to fetch.
+  long col;
+  long cols;
+  long pitch;
+} Lookahead;
+
+FUNCTION void fetch_line(Lookahead* ahead) {
+  if (ahead->row) {
+    PREFETCH(ahead->row + ahead->col);
+    ahead->col += LINE;
+    if (ahead->col >= ahead->cols) {
+      ahead->row += ahead->pitch;
+      ahead->col = 0;
+    }
+  }
+}
+
 // Less than a line.
 FUNCTION void write_part(GLOBAL uchar* to, const uchar* from, long bytes) {
   if (bytes >= (long)sizeof(vector)) {
@@ -16,12 +36,14 @@ FUNCTION void write_part(GLOBAL uchar* to, const uchar* from, long bytes) {
   }
 }
 
-FUNCTION void write_run(GLOBAL uchar* to, const uchar* from, long bytes, bool streaming) {
+FUNCTION void write_run(GLOBAL uchar* to, const uchar* from, long bytes, bool streaming,
+                        Lookahead* ahead) {
   const long head = min((long)(-(size_t)to % CPU_LINE_BYTES), bytes);
   const long tail = head + ((bytes - head) & -CPU_LINE_BYTES);
   write_part(to, from, head);
   if (streaming) {
     for (long at = head; at < tail; at += CPU_LINE_BYTES) {
+      fetch_line(ahead);
       STREAM((GLOBAL uint16*)(to + at), ((const AnyLine*)(from + at))->value);
     }
   } else {
@@ -35,10 +57,11 @@ FUNCTION void write_run(GLOBAL uchar* to, const uchar* from, long bytes, bool st
 // One step of a column. What it leaves of a last, partial line waits before the column's place in
 // the buffer, for the next step to complete it.
 FUNCTION void write_step(GLOBAL uchar* to, uchar* from, long bytes, bool first, bool last,
-                         bool streaming) {
+                         bool streaming, Lookahead* ahead) {
   const long into_line = (size_t)to % CPU_LINE_BYTES;
   const long waiting = first ? 0 : into_line;
-  write_run(to - waiting, from - waiting, waiting + bytes - (last ? 0 : into_line), streaming);
+  write_run(to - waiting, from - waiting, waiting + bytes - (last ? 0 : into_line), streaming,
+            ahead);
   if (!last) {
     *(AnyLine*)(from - CPU_LINE_BYTES) = *(AnyLine*)(from - CPU_LINE_BYTES + bytes);
   }
@@ -73,9 +96,13 @@ KERNEL void GROUP_OF(1) transpose_on_cpu(GLOBAL element* destination, ulong dest
                        source + plane * layout.source_stride + row * layout.source_pitch,
                        layout.source_pitch, rows, cols, next_tile);
     }
+    // Groups of one step are small, and a thread takes many in a row. Others go to any thread.
+    const bool has_next = row + rows < bottom || tiling.rows == tiling.step;
+    Lookahead ahead = {has_next ? source + row * layout.source_pitch + next_tile : 0, 0,
+                       cols == layout.source_pitch ? LONG_MAX : cols, layout.source_pitch};
     if (one_stretch) {
       write_run((GLOBAL uchar*)destination, (uchar*)buffer, planes * cols * rows * ELEMENT_BYTES,
-                tiling.streaming);
+                tiling.streaming, &ahead);
       break;
     }
     for (long plane = 0; plane < planes; ++plane) {
@@ -83,7 +110,7 @@ KERNEL void GROUP_OF(1) transpose_on_cpu(GLOBAL element* destination, ulong dest
       for (long col = 0; col < cols; ++col) {
         write_step((GLOBAL uchar*)(to + col * layout.destination_pitch),
                    (uchar*)(buffer + (plane * cols + col) * pitch), rows * ELEMENT_BYTES,
-                   row == top, row + rows == bottom, tiling.streaming);
+                   row == top, row + rows == bottom, tiling.streaming, &ahead);
       }
     }
   }
