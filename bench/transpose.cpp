@@ -112,7 +112,7 @@ class Contest {
         {bytes, shape.rows * shape.source_pitch_bytes, shape.cols * shape.destination_pitch_bytes});
     // Throws unless the library's result is right for a matrix of this shape without gaps.
     verified_seconds("linerate", shape);
-    measure::Rotation rotation = bench_.reserve_on_device(window);
+    const measure::Rotation rotation = bench_.reserve_on_device(window);
     if (window > bytes) {
       bench_.fill(bench_.device_arena(1), bench_.fresh_pattern());
     }

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::uint64_t largest_element = 16;
 // Above any memory, and low enough that the kernels can step past an edge in signed arithmetic.
-constexpr std::uint64_t largest_extent = 1024 * 1024 * GiB;
+constexpr std::uint64_t largest_extent = GiB * MiB;
 
 // The matrices on one side of a transpose, in bytes.
 class Side {

@@ -42,7 +42,7 @@ std::optional<std::uint64_t> CudaDevice::free_memory() const {
 }
 
 struct CudaDevice::Facts {
-  bool uses_host_page_tables;
+  bool uses_host_page_tables = false;
   Traits traits;
   std::map<const Kernel*, Function> functions;
 };
