@@ -2,6 +2,8 @@
 
 #include <cublas_v2.h>
 
+#include <algorithm>
+#include <limits>
 #include <memory>
 #include <string>
 
@@ -20,7 +22,8 @@ class Geam {
   }
 
   static bool takes(const TransposeShape& shape) {
-    return shape.element_bytes >= sizeof(float) && shape.batch == 1;
+    return shape.element_bytes >= sizeof(float) && shape.batch == 1 &&
+           std::max(shape.rows, shape.cols) <= std::numeric_limits<int>::max() / 2;
   }
 
   void transpose(DeviceSpan destination, DeviceSpan source, const TransposeShape& shape) const {

@@ -99,13 +99,20 @@ class Draw {
 
 std::vector<TransposeShape> draw_shapes(std::string_view name, std::uint64_t seed,
                                         std::uint64_t bytes) {
+  if (name == "default") {
+    return {{4096, 4096, sizeof(float)}};
+  }
+  if (bytes < MiB) {
+    throw InvalidArgument("a draw needs 1 MiB or more");
+  }
   const std::map<std::string_view, TransposeShape (Draw::*)(std::uint64_t, int)> kinds{
       {"large", &Draw::large},
       {"batched", &Draw::batched},
       {"pitched", &Draw::pitched},
       {"small", &Draw::small}};
   if (!kinds.contains(name)) {
-    throw InvalidArgument("the draw is large, batched, pitched or small, not " + std::string(name));
+    throw InvalidArgument("the draw is large, batched, pitched, small or default, not " +
+                          std::string(name));
   }
   Draw draw(seed, bytes);
   std::vector<TransposeShape> shapes;

@@ -7,10 +7,11 @@
 // shapes run twice: from memory, and again and again from the cache. shapes.hpp lists the draws.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <cstdio>
 #include <cstring>
 #include <functional>
+#include <iostream>
 #include <string>
 #include <vector>
 
@@ -92,7 +93,7 @@ class Contest {
  private:
   struct Times {
     double copy;
-    double peer;  // Zero where there is none.
+    double peer;  // Zero where there is none, as in the table.
     double ours;
   };
 
@@ -110,7 +111,6 @@ class Contest {
     const std::uint64_t bytes = payload_of(shape);
     const std::uint64_t window = std::max(
         {bytes, shape.rows * shape.source_pitch_bytes, shape.cols * shape.destination_pitch_bytes});
-    // Throws unless the library's result is right for a matrix of this shape without gaps.
     verified_seconds("linerate", shape);
     const measure::Rotation rotation = bench_.reserve_on_device(window);
     if (window > bytes) {
@@ -120,6 +120,7 @@ class Contest {
     std::vector<Step> steps{
         [&](auto to, auto from) { transpose(queue_.view(), to, from, shape); },
         [&](auto to, auto from) { queue_.copy(to.subspan(0, bytes), from.subspan(0, bytes)); }};
+    spot_check(steps.front(), shape, 1);
     const bool on_cpu = bench_.info().kind == device::Kind::cpu;
     if (on_cpu) {
       steps.push_back(copy_on_all_cores(bytes));
@@ -128,6 +129,7 @@ class Contest {
     if (bench_.info().backend == Backend::cuda && bench::Geam::takes(shape)) {
       const bench::Geam& geam = geam_ ? *geam_ : geam_.emplace(queue_.view());
       steps.emplace_back([&](auto to, auto from) { geam.transpose(to, from, shape); });
+      spot_check(steps.back(), shape, 0.9);  // It changes the bits of a NaN.
     }
 #endif
     const std::vector<double> times = race(steps, cached ? measure::Rotation(window, 1) : rotation);
@@ -137,6 +139,33 @@ class Contest {
               times[0]};
     }
     return {times[1], times.size() > 2 ? times[2] : 0, times[0]};
+  }
+
+  // Throws unless `step` gets that share of some scattered elements right. The command's row checks
+  // every byte, but only of the library's result, and without gaps.
+  void spot_check(const Step& step, const TransposeShape& shape, double share) {
+    constexpr std::uint64_t spots = 64;
+    const std::uint64_t size = shape.element_bytes;
+    const std::uint64_t from_pitch = std::max(shape.source_pitch_bytes, shape.cols * size);
+    const std::uint64_t to_pitch = std::max(shape.destination_pitch_bytes, shape.rows * size);
+    const DeviceSpan to = bench_.device_arena(0).subspan(0, shape.cols * to_pitch);
+    const DeviceSpan from = bench_.device_arena(1).subspan(0, to.size);
+    queue_.copy(to, from);  // Wipes out an earlier result.
+    step(bench_.device_arena(0), bench_.device_arena(1));
+    double right = 0;
+    for (std::uint64_t spot = 1; spot <= spots; ++spot) {
+      const std::uint64_t row = (shape.rows - 1) * spot / spots;
+      const std::uint64_t col = (shape.cols - 1) * (spot * 37 % (spots + 1)) / spots;
+      std::array<std::byte, 16> expected{};
+      std::array<std::byte, 16> found{};
+      queue_.read_and_wait(expected.data(),
+                           bench_.device_arena(1).subspan(row * from_pitch + col * size, size));
+      queue_.read_and_wait(found.data(), to.subspan(col * to_pitch + row * size, size));
+      right += expected == found ? 1 : 0;
+    }
+    if (right < share * spots) {
+      throw measure::WrongData(fmt::format("only {} of {} elements are right", right, spots));
+    }
   }
 
   // A CPU device's buffers stay where a mapping found them.
@@ -218,6 +247,6 @@ int main(int argc, char** argv) try {
     contest.run(shapes, true);
   }
 } catch (const std::exception& error) {
-  std::puts(error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

@@ -18,7 +18,8 @@ struct TransposeShape {
   std::uint64_t source_pitch_bytes = 0;
   std::uint64_t destination_pitch_bytes = 0;
 
-  /// From the start of one matrix to the next. Zero means its rows times its pitch.
+  /// From the start of one matrix to the next, which must lie past its end. Zero means that the
+  /// next starts where one more row would.
   std::uint64_t source_stride_bytes = 0;
   std::uint64_t destination_stride_bytes = 0;
 };
@@ -29,6 +30,9 @@ struct TransposeShape {
 ///
 /// Addresses, pitches and strides must be multiples of the element size, and the two sides must not
 /// overlap, gaps included. Throws `InvalidArgument` before anything is written.
+///
+/// The first use of a kernel in a context loads it, which on OpenCL means compiling it. OpenCL
+/// kernels then retain the context until `release`.
 void transpose(Queue queue, DeviceSpan destination, DeviceSpan source, const TransposeShape& shape);
 
 }  // namespace linerate

@@ -38,7 +38,20 @@ std::uint64_t bytes_of(const TransposeShape& shape) {
   return bytes;
 }
 
-Step step_for(const std::string& method, const TransposeShape& shape, device::Queue& queue) {
+device::Launch ladder_launch(const TransposeShape& shape, const device::Info& info) {
+  constexpr unsigned tile = 32;
+  constexpr std::uint64_t most_idle_tiles_on_cpu = 1'000'000;  // They take seconds.
+  const std::uint64_t tiles =
+      shape.batch * divide_up(shape.rows, tile) * divide_up(shape.cols, tile);
+  const std::uint64_t full_tiles = shape.batch * shape.rows * shape.cols / tile / tile;
+  if (info.kind == device::Kind::cpu && tiles - full_tiles > most_idle_tiles_on_cpu) {
+    throw Unsupported(fmt::format("{} mostly empty tiles would take a CPU too long", tiles));
+  }
+  return {.groups = tiles, .group_size = tile, .group_height = 8};
+}
+
+Step step_for(const std::string& method, const TransposeShape& shape, const device::Info& info,
+              device::Queue& queue) {
   if (method == "driver") {
     return [&](const auto& ends) { queue.copy(ends.destination, ends.source); };
   }
@@ -52,11 +65,7 @@ Step step_for(const std::string& method, const TransposeShape& shape, device::Qu
       {"naive", &kernels::ladder_naive},
       {"tiled", &kernels::ladder_tiled},
       {"padded", &kernels::ladder_padded}};
-  constexpr unsigned tile = 32;
-  const device::Launch launch{
-      .groups = shape.batch * divide_up(shape.rows, tile) * divide_up(shape.cols, tile),
-      .group_size = tile,
-      .group_height = 8};
+  const device::Launch launch = ladder_launch(shape, info);
   return [&, launch, kernel = &ladder.at(method)->of(shape.element_bytes)](const auto& ends) {
     queue.launch(*kernel, launch, {ends.destination, ends.source, shape.rows, shape.cols});
   };
@@ -66,7 +75,7 @@ std::vector<Figure> run(const Case& asked, Bench& bench) {
   const TransposeShape shape{.rows = asked.params.at("rows"),
                              .cols = asked.params.at("cols"),
                              .element_bytes = asked.params.at("element_bytes"),
-                             .batch = asked.params.value("batch", std::uint64_t{1})};
+                             .batch = asked.params.at("batch")};
   const std::uint64_t bytes = bytes_of(shape);
   const Rotation rotation = bench.reserve_on_device(bytes);
   const Pattern pattern = bench.fresh_pattern();
@@ -77,11 +86,11 @@ std::vector<Figure> run(const Case& asked, Bench& bench) {
                   : transposed(pattern, rotation, shape.rows, shape.cols, shape.element_bytes));
   device::Queue& queue = bench.queue(0, Timer::device);
   return measure_bandwidth(
-      {.tracks = {route.track(queue, step_for(asked.method, shape, queue))},
+      {.tracks = {route.track(queue, step_for(asked.method, shape, bench.info(), queue))},
        .timer = Timer::device,
        .bytes_per_step = 2 * bytes,
        .limit = bench.info().memory_limit(),
-       .cache_resident = bench.fits_in_device_cache(2 * rotation.arena_bytes())},
+       .cache_resident = bench.fits_in_device_cache(2 * rotation.touched_bytes())},
       bench.stop_rule());
 }
 
@@ -102,7 +111,8 @@ Benchmark transpose() {
                    {.flag = "--batch",
                     .param = "batch",
                     .kind = Axis::Kind::counts,
-                    .help = "Matrices in one call, if more than one"},
+                    .help = "Matrices in one call",
+                    .standard = "1"},
                    {.flag = "--rows",
                     .param = "rows",
                     .kind = Axis::Kind::counts,

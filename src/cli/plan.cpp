@@ -1,6 +1,7 @@
 #include "cli/plan.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/format.h>
@@ -28,9 +29,31 @@ std::vector<Json> as_json(const std::vector<Value>& values) {
 }
 
 SizeSweep sweep_of(const Axis& axis, const std::string& text) {
-  const bool all = !axis.words.empty() && normalise(text) == "all";
-  return SizeSweep(all ? fmt::format("{}", fmt::join(axis.words, ",")) : text,
-                   axis.kind == Axis::Kind::counts ? parse_count : parse_size);
+  if (axis.words.empty()) {
+    return SizeSweep(text, axis.kind == Axis::Kind::counts ? parse_count : parse_size);
+  }
+  // Few values are accepted, so a message can list them.
+  const std::string accepted = fmt::format("{}", fmt::join(axis.words, ", "));
+  if (normalise(text) == "all") {
+    return SizeSweep(accepted);
+  }
+  const auto is_accepted = [&](const std::string& item) {
+    try {
+      const SizeSweep sweep(item);
+      return sweep.points() <= static_cast<long double>(axis.words.size()) &&
+             std::ranges::all_of(sweep.sizes(), [&](std::uint64_t size) {
+               return contains(axis.words, std::to_string(size));
+             });
+    } catch (const UsageError&) {
+      return false;
+    }
+  };
+  for (const std::string& item : split_list(text)) {
+    if (!is_accepted(item)) {
+      throw UsageError(fmt::format("'{}' is not among {}", item, accepted));
+    }
+  }
+  return SizeSweep(text);
 }
 
 std::vector<Json> parse_values(const Axis& axis, const std::string& text,
@@ -41,13 +64,7 @@ std::vector<Json> parse_values(const Axis& axis, const std::string& text,
       return as_json(parse_words(text, axis.words));
     case Axis::Kind::sizes:
     case Axis::Kind::counts:
-      values = as_json(sweep_of(axis, text).sizes());
-      for (const Json& value : values) {
-        if (!axis.words.empty()) {
-          parse_word(value.dump(), axis.words);
-        }
-      }
-      break;
+      return as_json(sweep_of(axis, text).sizes());
     case Axis::Kind::durations:
       for (const std::string& item : split_list(text)) {
         if (const Json seconds = parse_duration(item).count(); !contains(values, seconds)) {
@@ -136,12 +153,12 @@ void choose_methods(std::vector<Request>& requests, const Arguments& arguments) 
       }
     }
   }
-  for (const std::string& method : words_of(arguments, "--method", known)) {
-    for (Request& request : requests) {
-      if (contains(request.benchmark->methods, method)) {
-        request.methods.push_back(method);
-      }
-    }
+  const std::vector<std::string> named = words_of(arguments, "--method", known);
+  const bool all = normalise(arguments.list("--method", "all")) == "all";
+  for (Request& request : requests) {
+    const std::vector<std::string>& own = request.benchmark->methods;
+    std::ranges::copy_if(all ? own : named, std::back_inserter(request.methods),
+                         [&](const std::string& method) { return contains(own, method); });
   }
 }
 

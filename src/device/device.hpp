@@ -72,7 +72,7 @@ struct Traits {
 
 /// A place in device memory, in terms that all views of that memory share.
 struct Address {
-  const void* allocation = nullptr;  ///< Null where all memory is in one address space.
+  const void* allocation = nullptr;  ///< Null if the offset is an address.
   std::uint64_t offset = 0;
 };
 
@@ -99,8 +99,10 @@ class Device : Immovable {
   /// Whether `Queue::map` gives the buffer's own memory, at no cost.
   [[nodiscard]] virtual bool maps_in_place() const = 0;
 
-  [[nodiscard]] virtual Address locate(DeviceSpan span) const = 0;
-  /// Frees the kernels that were built for this context. Later launches build them again.
+  /// Throws `InvalidArgument` if it is known that a kernel cannot use `span` like that. Drivers
+  /// check this for a copy, but not for a launch.
+  [[nodiscard]] virtual Address locate_for_kernel(DeviceSpan span, Access access) const = 0;
+  /// Drops what is kept for launching kernels in this context. Later launches start afresh.
   virtual void release_kernels() const = 0;
 
   [[nodiscard]] virtual std::unique_ptr<Queue> create_queue(Timestamps timestamps) const = 0;

@@ -19,8 +19,7 @@ FUNCTION Corner corner_of_tile(ulong rows, ulong cols) {
   return corner;
 }
 
-FUNCTION void move_directly(GLOBAL element* __restrict__ to,
-                            GLOBAL const element* __restrict__ from, ulong rows, ulong cols,
+FUNCTION void move_directly(GLOBAL element* to, GLOBAL const element* from, ulong rows, ulong cols,
                             ulong row_step, ulong col_step) {
   const Corner corner = corner_of_tile(rows, cols);
   const ulong col = corner.left + LOCAL_ID;
@@ -33,9 +32,8 @@ FUNCTION void move_directly(GLOBAL element* __restrict__ to,
   }
 }
 
-FUNCTION void move_through_tile(GLOBAL element* __restrict__ to,
-                                GLOBAL const element* __restrict__ from, ulong rows, ulong cols,
-                                LOCAL element* tile, uint tile_pitch) {
+FUNCTION void move_through_tile(GLOBAL element* to, GLOBAL const element* from, ulong rows,
+                                ulong cols, LOCAL element* tile, uint tile_pitch) {
   const Corner corner = corner_of_tile(rows, cols);
 #pragma unroll
   for (uint y = 0; y < TILE; y += GROUP_HEIGHT) {
@@ -56,9 +54,10 @@ FUNCTION void move_through_tile(GLOBAL element* __restrict__ to,
   }
 }
 
-#define LADDER_KERNEL(name)                                               \
-  KERNEL void name(GLOBAL element* destination, ulong destination_offset, \
-                   GLOBAL const element* source, ulong source_offset, ulong rows, ulong cols)
+#define LADDER_KERNEL(name)                                                                    \
+  KERNEL void name(GLOBAL element* __restrict__ destination, ulong destination_offset,         \
+                   GLOBAL const element* __restrict__ source, ulong source_offset, ulong rows, \
+                   ulong cols)
 #define TO (destination + destination_offset / ELEMENT_BYTES)
 #define FROM (source + source_offset / ELEMENT_BYTES)
 
@@ -68,7 +67,7 @@ LADDER_KERNEL(ladder_copy) { move_directly(TO, FROM, rows, cols, cols, 1); }
 // Neighbouring threads write a whole row of the output apart.
 LADDER_KERNEL(ladder_naive) { move_directly(TO, FROM, rows, cols, 1, rows); }
 
-// Both sides are read or written along their rows, but a column of the tile lies in one bank.
+// Both sides are read or written along their rows, but a column of the tile crowds into few banks.
 LADDER_KERNEL(ladder_tiled) {
   LOCAL_ARRAY element tile[TILE * TILE];
   move_through_tile(TO, FROM, rows, cols, tile, TILE);

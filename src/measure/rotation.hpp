@@ -22,6 +22,10 @@ class Rotation {
 
   [[nodiscard]] std::uint64_t window_bytes() const { return window_bytes_; }
   [[nodiscard]] std::uint64_t arena_bytes() const { return windows_ * stride_; }
+  /// The cache lines that the windows take up, which for tiny ones is far less than the arena.
+  [[nodiscard]] std::uint64_t touched_bytes() const {
+    return windows_ * round_up(window_bytes_, 128);
+  }
   /// How much of the arena the windows visited since `rewind` cover.
   [[nodiscard]] std::uint64_t visited_bytes() const { return std::min(steps_, windows_) * stride_; }
 

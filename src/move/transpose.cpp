@@ -27,12 +27,14 @@ class Side {
     const std::uint64_t row_bytes = extent_of(cols, element_bytes_, element_bytes_);
     pitch = checked_step("pitch", pitch != 0 ? pitch : row_bytes, "a row", row_bytes);
     const std::uint64_t matrix_bytes = extent_of(rows, pitch, row_bytes);
-    stride = checked_step("stride", stride != 0 ? stride : matrix_bytes - row_bytes + pitch,
-                          "a matrix", matrix_bytes);
-    extent_ = extent_of(shape.batch, stride, matrix_bytes);
     // A step that is never taken should not rule out a kernel for data without gaps.
     pitch_ = rows > 1 ? pitch : row_bytes;
-    stride_ = shape.batch > 1 ? stride : matrix_bytes;
+    stride_ = matrix_bytes;
+    if (shape.batch > 1) {
+      stride_ =
+          checked_step("stride", stride != 0 ? stride : rows * pitch, "a matrix", matrix_bytes);
+    }
+    extent_ = extent_of(shape.batch, stride_, matrix_bytes);
   }
 
   [[nodiscard]] long pitch() const { return elements(pitch_); }
@@ -40,17 +42,14 @@ class Side {
   [[nodiscard]] long extent() const { return elements(extent_); }
 
   [[nodiscard]] DeviceSpan part_of(DeviceSpan span, Queue queue) const {
-    return move::checked_part(queue, span, extent_, role_);
-  }
-
-  [[nodiscard]] device::Address aligned_address(const device::Device& device,
-                                                DeviceSpan span) const {
-    const device::Address address = device.locate(span);
-    if (address.offset % element_bytes_ != 0) {
+    // A cl_mem has no address, and counts as aligned.
+    const auto base =
+        span.backend == Backend::cuda ? reinterpret_cast<std::uintptr_t>(span.handle) : 0;
+    if ((base + span.offset) % element_bytes_ != 0) {
       throw InvalidArgument(
           fmt::format("the {} is not aligned to its elements of {} bytes", role_, element_bytes_));
     }
-    return address;
+    return move::checked_part(queue, span, extent_, role_);
   }
 
  private:
@@ -89,7 +88,7 @@ class Side {
   std::uint64_t extent_ = 0;
 };
 
-// Differences wrap around, so each is small only where that range starts within the other.
+// Two ranges overlap if either starts within the other. A start before the other's wraps around.
 bool overlap(device::Address one, std::uint64_t one_bytes, device::Address other,
              std::uint64_t other_bytes) {
   return one.allocation == other.allocation &&
@@ -116,8 +115,8 @@ void transpose(Queue queue, DeviceSpan destination, DeviceSpan source,
 
   const auto borrowed = move::enter(queue, move::Capture::allowed);
   const device::Device& device = borrowed->device();
-  if (overlap(from.aligned_address(device, source), source.size,
-              to.aligned_address(device, destination), destination.size)) {
+  if (overlap(device.locate_for_kernel(source, device::Access::read), source.size,
+              device.locate_for_kernel(destination, device::Access::overwrite), destination.size)) {
     throw InvalidArgument("the source and the destination overlap; transpose is not in place");
   }
   kernels::transpose(*borrowed, device.traits(), destination, source,

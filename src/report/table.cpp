@@ -31,7 +31,8 @@ struct Mark {
 constexpr std::array marks{
     Mark{"converged", false, '~',
          "time ran out before the precision was reached; raise --max-time"},
-    Mark{"cache_resident", true, '*', "the data fitted in a cache, for lack of free memory"},
+    Mark{"cache_resident", true, '*',
+         "the data fitted in a cache: it is tiny, or free memory was short"},
     Mark{"uneven", true, '<',
          "one direction ended early, and the other then ran alone; so the sum, which is timed "
          "until both have ended, is less than its parts"},

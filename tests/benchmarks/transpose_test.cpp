@@ -28,7 +28,8 @@ TEST_P(TransposeCommand, ByDefaultShowsTheLadderOnSquareFloats) {
   const Json rows = outcome.rows();
   for (const Json& row : rows) {
     SCOPED_TRACE(row.dump());
-    EXPECT_EQ(row["params"], Json({{"element_bytes", 4}, {"rows", 4096}, {"cols", 4096}}));
+    EXPECT_EQ(row["params"],
+              Json({{"element_bytes", 4}, {"batch", 1}, {"rows", 4096}, {"cols", 4096}}));
     EXPECT_EQ(row["verified"], true);
     EXPECT_EQ(row["counts"], "read+written");
     EXPECT_EQ(row["timer"], "device");
@@ -70,11 +71,36 @@ TEST_P(TransposeCommand, AKernelThatWritesNothingFailsItsRowAlone) {
     EXPECT_EQ(outcome.status, 1) << fault;
     EXPECT_THAT(outcome.column("/status"), ElementsAre("ok", "failed", "failed")) << fault;
   }
+}
+
+TEST_P(TransposeCommand, OneWrongBitFailsEveryMethodAndIsFoundWhereItLands) {
   const Outcome outcome =
-      run_with_fault("drop launch", command("--rows 64k --cols 9 --method tiled"));
-  EXPECT_THAT(
-      outcome.rows().at(0)["reason"].dump(),
-      testing::AnyOf(HasSubstr("wrong data at offset 0"), HasSubstr("clock did not advance")));
+      run_with_fault("flip copy", command("--rows 2048 --cols 4096 --element-size 2"));
+  EXPECT_EQ(outcome.status, 1);
+  const std::vector<Json> reasons = outcome.column("/reason");
+  ASSERT_EQ(reasons.size(), 6U);
+  for (std::size_t row = 0; row < reasons.size(); ++row) {
+    // The middle of the source starts row 1024, which is element 1024 of the transpose.
+    EXPECT_THAT(reasons[row].dump(), HasSubstr(row < 2 ? "offset 8388608:" : "offset 2048:"));
+  }
+}
+
+TEST_P(TransposeCommand, AnInterruptKeepsTheShares) {
+  const Outcome outcome = run_with_fault("SIGINT launch", command("--rows 99 --cols 99"));
+  EXPECT_EQ(outcome.status, 130);
+  EXPECT_THAT(outcome.column("/share_of_copy"), ElementsAre(1.0));
+}
+
+TEST_P(TransposeCommand, OnlyACpuSkipsTheLadderOnMillionsOfTinyMatrices) {
+  const Outcome outcome =
+      run_tool(command("--rows 2 --cols 2 --batch 2M --method padded,linerate"));
+  EXPECT_THAT(outcome.column("/status"),
+              ElementsAre(GetParam().kind == device::Kind::cpu ? "skipped" : "ok", "ok"));
+}
+
+TEST_P(TransposeCommand, ATinyMatrixIsLabelledAsCached) {
+  EXPECT_THAT(run_tool(command("--rows 1,64 --cols 16 --method driver")).column("/cache_resident"),
+              ElementsAre(true, false));
 }
 
 TEST_P(TransposeCommand, AMatrixTooLargeIsSkippedWithItsSize) {

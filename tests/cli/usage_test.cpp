@@ -39,8 +39,9 @@ TEST(Usage, MistakesExitWithTwoBeforeAnyDriverIsLoaded) {
            {"transpose --batch 0", "--batch: '0'"},
            {"transpose --rows 4096x4096", "'4096x4096' is not a count"},
            {"transpose --rows 4B", "'4B' is not a count"},
-           {"transpose --element-size 3", "'3' is not one of 1, 2, 4, 8, 16"},
-           {"transpose --element-size 1..32", "'32' is not one of"},
+           {"transpose --element-size 3", "'3' is not among 1, 2, 4, 8, 16"},
+           {"transpose --element-size 1..32", "'1..32' is not among"},
+           {"transpose --element-size 4,float", "'float' is not among"},
            {"transpose --rows 1:101 --cols 1:100", "10100 points"},
            {"transpose --method kernel", "'kernel'"},
            {"--only transfer transfer", "'--only'"},
@@ -121,6 +122,7 @@ TEST(CheckUp, RunsWithoutArguments) {
   const Outcome saved{.out = scratch.read("r.json")};
   EXPECT_THAT(saved.column("/status"), Each("ok"));
   EXPECT_THAT(saved.column("/method"), AllOf(Contains("driver"), Contains("linerate")));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("driver.*copy.*naive.*tiled.*padded.*linerate"));
   EXPECT_EQ(saved.json()["schema"], 1);
   EXPECT_EQ(saved.json()["findings"], Json::array());
   EXPECT_EQ(run_tool("report " + scratch.path("r.json")).out, outcome.out);

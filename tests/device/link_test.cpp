@@ -10,6 +10,14 @@ namespace {
 
 constexpr const char* gpu = "0000:03:00.0";
 
+TEST(MemoryLimit, MatchesTheDataSheetAndIsNeverGuessed) {
+  Info h100{.memory_clock_mhz = 2619, .memory_bus_bits = 5120};
+  EXPECT_NEAR(h100.memory_limit().value_or(0), 3350, 5);
+  EXPECT_EQ(Info{.memory_clock_mhz = 2619}.memory_limit(), std::nullopt);
+  h100.abilities.insert(Ability::shares_host_memory);
+  EXPECT_EQ(h100.memory_limit(), std::nullopt);
+}
+
 class Sysfs : public testing::Test {
  protected:
   void SetUp() override {

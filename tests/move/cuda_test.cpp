@@ -176,7 +176,7 @@ TEST_F(Cuda, WorksAfterADeviceResetWithOrWithoutRelease) {
 TEST(CudaErrors, AMismatchedDriverGivesBothVersions) {
   for (const cudaError_t status :
        {cudaErrorUnsupportedPtxVersion, cudaErrorNoKernelImageForDevice}) {
-    EXPECT_THAT([&] { device::cuda::Api::fail({"cuLaunchKernel"}, status); },
+    EXPECT_THAT([&] { device::cuda::Api::fail({"cuLaunchKernelEx"}, status); },
                 testing::ThrowsMessage<DeviceError>(testing::ContainsRegex(
                     "driver supports CUDA [0-9]+\\.[0-9] and this build uses [0-9]+\\.[0-9]")));
   }

@@ -3,7 +3,8 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <linerate/opencl.hpp>
 
-#include "support/devices.hpp"
+#include "device/backends.hpp"
+#include "support/transposes.hpp"
 
 namespace linerate {
 namespace {
@@ -27,6 +28,15 @@ class OpenCl : public test::OnEachDevice {
     clGetCommandQueueInfo(handle(), name, sizeof(void*), static_cast<void*>(&found), nullptr);
     return found;
   }
+
+  DeviceSpan create(cl_mem_flags flags, std::size_t bytes, void* host = nullptr) {
+    cl_mem buffer =
+        clCreateBuffer(of_queue<cl_context>(CL_QUEUE_CONTEXT), flags, bytes, host, nullptr);
+    buffers.emplace_back(buffer, clReleaseMemObject);
+    return opencl::span(buffer);
+  }
+
+  std::vector<std::shared_ptr<std::remove_pointer_t<cl_mem>>> buffers;
 };
 
 TEST_P(OpenCl, AnOutOfOrderQueueIsRefused) {
@@ -71,6 +81,42 @@ TEST_P(OpenCl, SubBuffersOverlapWhereTheirParentDoes) {
   EXPECT_NO_THROW(transpose(queue->view(), half, parent->span(), {32, 64, 4}));
   queue->finish();
   clReleaseMemObject(upper);
+}
+
+TEST_P(OpenCl, BuffersThatAKernelCannotUseAreRefused) {
+  std::array<float, 64> host{};
+  const auto expect_refusal = [&](DeviceSpan destination, DeviceSpan source, const char* cause) {
+    EXPECT_THAT([&] { transpose(queue->view(), destination, source, {5, 7, 4}); },
+                testing::ThrowsMessage<InvalidArgument>(testing::HasSubstr(cause)));
+  };
+  const DeviceSpan usual = create(CL_MEM_READ_WRITE, 140);
+  DeviceSpan overstated = create(CL_MEM_READ_WRITE, 139);
+  overstated.size = 140;
+  expect_refusal(overstated, usual, "a cl_mem of 139 bytes");
+  expect_refusal(create(CL_MEM_READ_ONLY, 140), usual, "CL_MEM_READ_ONLY");
+  expect_refusal(usual, create(CL_MEM_WRITE_ONLY, 140), "CL_MEM_WRITE_ONLY");
+  expect_refusal(create(CL_MEM_USE_HOST_PTR, 140, host.data()),
+                 create(CL_MEM_USE_HOST_PTR, 140, &host[29]), "overlap");
+  expect_refusal(device::open(Backend::opencl, info().index)->allocate(140)->span(), usual,
+                 "different contexts");
+  buffers.clear();
+}
+
+TEST_P(OpenCl, HostPointersNeedNotAlignTheirElements) {
+  for (const std::uint64_t element_bytes : {2, 16}) {
+    test::Transposal transposal(300, 70, element_bytes);
+    const std::uint64_t bytes = transposal.source_extent();
+    transposal.source_offset = transposal.destination_offset = element_bytes / 2;
+    test::Bytes input = test::random_bytes(element_bytes / 2 + bytes, 1);
+    test::Bytes output(input.size());
+    test::Bytes expected(input.size());
+    test::transpose_on_host(transposal, expected, input);
+    const DeviceSpan destination = create(CL_MEM_USE_HOST_PTR, bytes, &output[element_bytes / 2]);
+    transpose(queue->view(), destination,
+              create(CL_MEM_USE_HOST_PTR, bytes, &input[element_bytes / 2]), transposal.shape);
+    EXPECT_TRUE(test::same(contents_of(destination), std::span(expected).last(bytes)));
+    buffers.clear();
+  }
 }
 
 TEST_P(OpenCl, AKernelIsBuiltOnceForAllQueuesUntilTheContextIsReleased) {

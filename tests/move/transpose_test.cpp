@@ -42,6 +42,7 @@ TEST_P(Transpose, IsExactOnAnyLayout) {
 TEST_P(Transpose, PitchesAndStridesDefaultToNoGaps) {
   EXPECT_TRUE(is_exact_given({2, 3, 4}, {2, 3, 4}));
   EXPECT_TRUE(is_exact_given({50, 7, 4, 3}, {50, 7, 4, 3}));
+  EXPECT_TRUE(is_exact_given({2, 3, 4, 1, 0, 0, 1, 1}, {2, 3, 4}));  // One matrix has no stride.
   Transposal pitched(50, 7, 4, 3);
   pitched.add_source_gaps(1, 0);
   pitched.add_destination_gaps(14, 0);

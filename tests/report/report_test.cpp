@@ -65,6 +65,22 @@ Results load_text(const std::string& text) {
   return load(scratch.path("r.json"));
 }
 
+TEST(Table, ShowsSharesOfTheCopyWhereARowHasOne) {
+  Results results = example();
+  results.rows.resize(2);
+  for (Row& row : results.rows) {
+    row.id = {"transpose", "naive", "cuda:0", {{"cols", 7}, {"element_bytes", 2}, {"rows", 5}}};
+    row.counts = "read+written";
+    row.figure = {30, {{30, 30}}, 6, 60.0, {{"seconds", 1e-3}}};
+  }
+  results.rows[0].figure.extras["share_of_copy"] = 0.75;
+  EXPECT_THAT(render("table", results), HasSubstr(R"(bytes read plus bytes written
+  rows  cols  element  method  GB/s  spread  of copy  of limit     each
+     5     7      2 B  naive   30.0    0.0%      75%       50%  1.00 ms
+     5     7      2 B  naive   30.0    0.0%        -       50%  1.00 ms
+)"));
+}
+
 TEST(Table, IsAlignedAndGrouped) {
   EXPECT_EQ(render("table", example()), R"(linerate 0.1.0 on node7
 

@@ -13,7 +13,7 @@ inline std::string_view role_of(const device::Call& call) {
       name == "clEnqueueReadBuffer") {
     return "copy";
   }
-  if (name == "cuLaunchKernel" || name == "clEnqueueNDRangeKernel") {
+  if (name == "cuLaunchKernelEx" || name == "clEnqueueNDRangeKernel") {
     return "launch";
   }
   if (name == "cudaMalloc" || name == "cudaHostAlloc" || name == "cudaHostRegister" ||

@@ -21,10 +21,10 @@ class CudaDevice final : public Device {
   [[nodiscard]] std::uint64_t pinned_prefix(std::span<const std::byte> memory) const override;
   [[nodiscard]] bool buffers_writes() const override;
   [[nodiscard]] bool maps_in_place() const override { return false; }
-  [[nodiscard]] Address locate(DeviceSpan span) const override {
+  [[nodiscard]] Address locate_for_kernel(DeviceSpan span, Access /*access*/) const override {
     return {.offset = reinterpret_cast<std::uintptr_t>(span.handle) + span.offset};
   }
-  void release_kernels() const override {}  // They belong to the context.
+  void release_kernels() const override;
   [[nodiscard]] std::unique_ptr<Queue> create_queue(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Event> create_event(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Buffer> allocate(std::uint64_t bytes) const override;
@@ -39,10 +39,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] Function function_of(const Kernel& kernel) const;
 
  private:
-  struct Facts;
-
   [[nodiscard]] int ordinal() const;
-  [[nodiscard]] Facts& facts() const;
 
   CUcontext context_;
 };

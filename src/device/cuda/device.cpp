@@ -1,4 +1,6 @@
+#include <functional>
 #include <map>
+#include <mutex>
 
 #include "device/backends.hpp"
 #include "device/cuda/cuda.hpp"
@@ -15,6 +17,38 @@ std::unique_ptr<Device> open(unsigned index) {
   driver().current_context(&primary);
   driver().set_current_context(previous);
   return std::make_unique<CudaDevice>(primary);
+}
+
+// Asking would cost a fifth of a small call, so answers are kept for each context.
+struct Answers {
+  std::optional<Traits> traits;
+  std::optional<bool> buffers_writes;
+  std::map<const Kernel*, std::optional<CudaDevice::Function>> functions;
+};
+
+struct Memo {
+  std::mutex mutex;
+  std::map<std::uint64_t, Answers> by_context;
+};
+
+// Never destroyed: a static destructor may call the library.
+Memo& memo() {
+  static auto* memo = new Memo;
+  return *memo;
+}
+
+// The lock is not held while asking: loading a kernel can wait for the device.
+template <class Slot, class Ask>
+auto remembered(std::uint64_t context, const Slot& slot, const Ask& ask) {
+  std::unique_lock lock(memo().mutex);
+  if (const auto known = std::invoke(slot, memo().by_context[context])) {
+    return *known;
+  }
+  lock.unlock();
+  const auto answer = ask();
+  lock.lock();
+  std::invoke(slot, memo().by_context[context]) = answer;
+  return answer;
 }
 
 }  // namespace
@@ -41,45 +75,39 @@ std::optional<std::uint64_t> CudaDevice::free_memory() const {
   return free;
 }
 
-struct CudaDevice::Facts {
-  bool uses_host_page_tables = false;
-  Traits traits;
-  std::map<const Kernel*, Function> functions;
-};
-
-// Asking would cost a fifth of a small call, so each thread keeps the answers.
-CudaDevice::Facts& CudaDevice::facts() const {
-  thread_local std::map<std::uint64_t, Facts> by_context;
-  const std::uint64_t id = context_id();
-  if (const auto known = by_context.find(id); known != by_context.end()) {
-    return known->second;
-  }
-  const int gpu = ordinal();
-  return by_context[id] = {
-             .uses_host_page_tables =
-                 attribute(gpu, cudaDevAttrPageableMemoryAccessUsesHostPageTables) != 0,
-             .traits = {.cache_bytes = attribute(gpu, cudaDevAttrL2CacheSize),
-                        .compute_units = attribute(gpu, cudaDevAttrMultiProcessorCount)}};
+Traits CudaDevice::traits() const {
+  return remembered(context_id(), &Answers::traits, [&] {
+    return Traits{.cache_bytes = attribute(ordinal(), cudaDevAttrL2CacheSize),
+                  .compute_units = attribute(ordinal(), cudaDevAttrMultiProcessorCount)};
+  });
 }
 
-Traits CudaDevice::traits() const { return facts().traits; }
-
 // The driver stages ordinary memory, except perhaps where the GPU uses the host's page tables.
-bool CudaDevice::buffers_writes() const { return !facts().uses_host_page_tables; }
+bool CudaDevice::buffers_writes() const {
+  return remembered(context_id(), &Answers::buffers_writes, [&] {
+    return attribute(ordinal(), cudaDevAttrPageableMemoryAccessUsesHostPageTables) == 0;
+  });
+}
 
 CudaDevice::Function CudaDevice::function_of(const Kernel& kernel) const {
-  Function& function = facts().functions[&kernel];
-  if (function.handle == nullptr) {
+  const auto slot = [&](Answers& answers) -> auto& { return answers.functions[&kernel]; };
+  return remembered(context_id(), slot, [&] {
     // The device's own version will not do: it may run code that was built for an older one.
     constexpr int first_to_overlap = 90;
     cudaFuncAttributes attributes{};
     call(context_, {"cudaFuncGetAttributes"},
          [&] { return cudaFuncGetAttributes(&attributes, kernel.cuda_entry()); });
-    function.can_overlap = attributes.ptxVersion >= first_to_overlap;
+    Function function{.can_overlap = attributes.ptxVersion >= first_to_overlap};
     call(context_, {"cudaGetFuncBySymbol"},
          [&] { return cudaGetFuncBySymbol(&function.handle, kernel.cuda_entry()); });
-  }
-  return function;
+    return function;
+  });
+}
+
+void CudaDevice::release_kernels() const {
+  const std::uint64_t context = context_id();
+  const std::scoped_lock lock(memo().mutex);
+  memo().by_context.erase(context);
 }
 
 }  // namespace linerate::device::cuda

@@ -148,7 +148,7 @@ class CudaQueue final : public Queue {
                                 .hStream = stream_,
                                 .attrs = &overlap,
                                 .numAttrs = overlaps ? 1U : 0U};
-    run({"cuLaunchKernel"},
+    run({"cuLaunchKernelEx"},
         [&] { return driver().launch(&config, function.handle, parameters.data(), nullptr); });
   }
 

@@ -43,16 +43,6 @@ Traits OpenClDevice::traits() const {
 
 bool OpenClDevice::maps_in_place() const { return kind_of(context_.device) == Kind::cpu; }
 
-// A sub-buffer is a view of its parent, which cannot be a sub-buffer itself.
-Address OpenClDevice::locate(DeviceSpan span) const {
-  const cl::Memory buffer(static_cast<cl_mem>(span.handle), true);
-  const auto parent = query<cl::Memory>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
-  if (parent() == nullptr) {
-    return {span.handle, span.offset};
-  }
-  return {parent(), query<std::size_t>(buffer, CL_MEM_OFFSET) + span.offset};
-}
-
 void OpenClDevice::release_kernels() const { forget_kernels(context_.context); }
 
 }  // namespace linerate::device::opencl

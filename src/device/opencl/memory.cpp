@@ -2,6 +2,7 @@
 #include <map>
 #include <mutex>
 
+#include <fmt/core.h>
 #include <linerate/error.hpp>
 #include <linerate/opencl.hpp>
 
@@ -175,6 +176,32 @@ std::unique_ptr<HostMemory> OpenClDevice::allocate_host(HostKind kind, std::uint
     return std::make_unique<PlainMemory>(context_, bytes);
   }
   return std::make_unique<PinnedMemory>(context_, bytes);
+}
+
+Address OpenClDevice::locate_for_kernel(DeviceSpan span, Access access) const {
+  const cl::Memory buffer(static_cast<cl_mem>(span.handle), true);
+  if (query<cl::Context>(buffer, CL_MEM_CONTEXT)() != context_.context()) {
+    throw InvalidArgument("the cl_mem and the queue belong to different contexts");
+  }
+  if (const auto size = query<std::size_t>(buffer, CL_MEM_SIZE);
+      span.offset > size || span.size > size - span.offset) {
+    throw InvalidArgument(fmt::format("{} bytes at offset {} do not fit a cl_mem of {} bytes",
+                                      span.size, span.offset, size));
+  }
+  const auto flags = query<cl_mem_flags>(buffer, CL_MEM_FLAGS);
+  if ((flags & (access == Access::read ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY)) != 0) {
+    throw InvalidArgument(access == Access::read
+                              ? "a kernel cannot read a CL_MEM_WRITE_ONLY buffer"
+                              : "a kernel cannot write a CL_MEM_READ_ONLY buffer");
+  }
+  // A sub-buffer is a view of its parent, which cannot be a sub-buffer itself.
+  const auto parent = query<cl::Memory>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
+  const cl::Memory& whole = parent() != nullptr ? parent : buffer;
+  const std::uint64_t offset = query<std::size_t>(buffer, CL_MEM_OFFSET) + span.offset;
+  if ((query<cl_mem_flags>(whole, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0) {
+    return {.offset = query<std::uintptr_t>(whole, CL_MEM_HOST_PTR) + offset};
+  }
+  return {whole(), offset};
 }
 
 std::uint64_t OpenClDevice::pinned_prefix(std::span<const std::byte> memory) const {

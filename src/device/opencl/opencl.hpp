@@ -30,7 +30,7 @@ class OpenClDevice final : public Device {
   [[nodiscard]] std::uint64_t pinned_prefix(std::span<const std::byte> memory) const override;
   [[nodiscard]] bool buffers_writes() const override { return false; }
   [[nodiscard]] bool maps_in_place() const override;
-  [[nodiscard]] Address locate(DeviceSpan span) const override;
+  [[nodiscard]] Address locate_for_kernel(DeviceSpan span, Access access) const override;
   void release_kernels() const override;
   [[nodiscard]] std::unique_ptr<Queue> create_queue(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Event> create_event(Timestamps timestamps) const override;

@@ -37,7 +37,7 @@ std::shared_ptr<Built> entry_for(const Context& context, const Kernel& kernel) {
   return entry;
 }
 
-cl::Kernel build(const Context& context, const Kernel& kernel) {
+cl::Kernel build(const Context& context, const Kernel& kernel, unsigned group_threads) {
   const cl::Program program = create({"clCreateProgramWithSource"}, [&](cl_int* status) {
     return cl::Program(context.context, kernel.opencl_source, false, status);
   });
@@ -51,8 +51,17 @@ cl::Kernel build(const Context& context, const Kernel& kernel) {
                                   program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device)),
                       error.code());
   }
-  return create({"clCreateKernel"},
-                [&](cl_int* status) { return cl::Kernel(program, kernel.name, status); });
+  cl::Kernel built = create(
+      {"clCreateKernel"}, [&](cl_int* status) { return cl::Kernel(program, kernel.name, status); });
+  std::size_t most_threads = 0;
+  call({"clGetKernelWorkGroupInfo"}, [&] {
+    return built.getWorkGroupInfo(context.device, CL_KERNEL_WORK_GROUP_SIZE, &most_threads);
+  });
+  if (group_threads > most_threads) {
+    throw Unsupported(fmt::format("{} needs work-groups of {}, and this device allows it {}",
+                                  kernel.name, group_threads, most_threads));
+  }
+  return built;
 }
 
 }  // namespace
@@ -63,7 +72,7 @@ void launch(const Context& context, const cl::CommandQueue& queue, const Kernel&
   const std::shared_ptr<Built> built = entry_for(context, kernel);
   const std::scoped_lock lock(built->mutex);
   if (built->kernel() == nullptr) {
-    built->kernel = build(context, kernel);
+    built->kernel = build(context, kernel, shape.group_size * shape.group_height);
   }
   cl_uint position = 0;
   const auto pass = [&](const void* value, std::size_t bytes) {

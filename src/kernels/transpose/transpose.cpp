@@ -3,7 +3,7 @@
 namespace linerate::kernels {
 namespace {
 
-// The kernels judge alignment by the offset. The start of a cl_mem is aligned already.
+// The GPU kernels judge alignment by the offset. On a GPU, a cl_mem starts aligned.
 DeviceSpan from_aligned_base(DeviceSpan span) {
   if (span.backend == Backend::cuda) {
     const std::uint64_t excess =

@@ -67,9 +67,11 @@ FUNCTION void write_step(GLOBAL uchar* to, uchar* from, long bytes, bool first, 
   }
 }
 
-KERNEL void GROUP_OF(1) transpose_on_cpu(GLOBAL element* destination, ulong destination_offset,
-                                         GLOBAL const element* source, ulong source_offset,
+// The buffers come as bytes, or the compiler would take them to be aligned to elements.
+KERNEL void GROUP_OF(1) transpose_on_cpu(GLOBAL uchar* destination_bytes, ulong destination_offset,
+                                         GLOBAL const uchar* source_bytes, ulong source_offset,
                                          Layout layout, Tiling tiling) {
+  // On the stack of the runtime's thread.
   element lines[LINE + CPU_BUFFER_BYTES / ELEMENT_BYTES] __attribute__((aligned(CPU_LINE_BYTES)));
   element* buffer = lines + LINE;
   const long pitch = tiling.buffer_pitch;
@@ -80,9 +82,11 @@ KERNEL void GROUP_OF(1) transpose_on_cpu(GLOBAL element* destination, ulong dest
   const long planes = min(layout.planes - first_plane, (long)tiling.planes);
   const long cols = min(layout.cols - left, (long)tiling.cols);
   const long bottom = min(layout.rows, top + tiling.rows);
-  source += source_offset / ELEMENT_BYTES + first_plane * layout.source_stride + left;
-  destination += destination_offset / ELEMENT_BYTES + first_plane * layout.destination_stride +
-                 left * layout.destination_pitch;
+  GLOBAL const element* source = (GLOBAL const element*)(source_bytes + source_offset) +
+                                 first_plane * layout.source_stride + left;
+  GLOBAL element* destination = (GLOBAL element*)(destination_bytes + destination_offset) +
+                                first_plane * layout.destination_stride +
+                                left * layout.destination_pitch;
   const bool one_stretch = tiling.step == pitch && layout.destination_pitch == pitch &&
                            (planes == 1 || layout.destination_stride == cols * pitch);
 

@@ -52,6 +52,8 @@ KERNEL void GROUP_OF(GROUP_THREADS)
   const int head = gapless ? min((int)(-run & (PACK - 1)), count) : count;
   const int tail = head + ((count - head) & -PACK);
   const Shape output = shape_of(cols, rows);
+  // With one column, its end is a plane's end too, and one word can hold two of those.
+  const uint to_next_col = cols == 1 ? 1 : cols + 1 - area;
 #pragma unroll 2
   for (int at = LOCAL_ID * PACK - (uint)run % SECTOR; at < tail; at += GROUP_THREADS * PACK) {
     if (at >= head) {
@@ -63,7 +65,7 @@ KERNEL void GROUP_OF(GROUP_THREADS)
 #pragma unroll
       for (uint part = 1; part <= PACK; ++part) {
         whole = with_part(whole, part - 1, image[swizzle(from, tiling)]);
-        from += part == to_end_of_plane ? 1 : part == to_end_of_col ? cols + 1 - area : cols;
+        from += part == to_end_of_plane ? 1 : part == to_end_of_col ? to_next_col : cols;
         to_end_of_col += part == to_end_of_col ? rows : 0;
       }
       *(GLOBAL word*)(destination + (run + at)) = whole;
