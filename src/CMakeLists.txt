@@ -31,7 +31,7 @@ add_library(linerate_library STATIC
 add_library(linerate::linerate ALIAS linerate_library)
 linerate_add_kernel(linerate_library kernels/copy_bytes.cl)
 linerate_add_kernel(linerate_library kernels/transpose/transpose_on_cpu.cl
-  AFTER layout.cl blocks.cl FOR_EACH_ELEMENT OPENCL_ONLY)
+  AFTER layout.cl blocks.cl buffering.cl FOR_EACH_ELEMENT OPENCL_ONLY)
 linerate_add_kernel(linerate_library kernels/transpose/transpose_tiles.cl
   AFTER layout.cl words.cl FOR_EACH_ELEMENT)
 foreach(shape few_cols few_rows planes)

@@ -67,11 +67,12 @@ TEST_P(TransposeKernels, EveryTinyShapeIsExactAtEveryAlignment) {
   for (const std::uint64_t element_bytes : {1, 2}) {
     for (std::uint64_t shape = 0; shape < 5UL * 5; ++shape) {
       for (std::uint64_t offsets = 0; offsets < 4UL * 4; ++offsets) {
-        for (const std::uint64_t batch : {1, 9}) {
+        for (const std::uint64_t batch : {1, 300}) {
           Transposal transposal(1 + shape / 5, 1 + shape % 5, element_bytes, batch);
           transposal.source_offset = offsets / 4 * element_bytes;
           transposal.destination_offset = offsets % 4 * element_bytes;
           ASSERT_TRUE(is_exact_as({}, transposal));
+          ASSERT_TRUE(is_exact_as(device->traits(), transposal));
         }
       }
     }

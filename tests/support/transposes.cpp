@@ -60,7 +60,7 @@ Transposal draw_transposal(std::uint64_t element_bytes) {
   const std::uint64_t lengthy = draw(1, std::min<std::uint64_t>(50'000 / thin, 5000));
   const std::array families{Family{draw(large, large + 140), draw(100, large + 20), draw(1, 2)},
                             Family{thin, lengthy, few}, Family{lengthy, thin, few},
-                            Family{draw_size(5), draw_size(5), draw_size(7)},
+                            Family{draw_size(5), draw_size(4), draw_size(8)},
                             Family{draw_size(8), draw_size(7), few}};
   const Family drawn = families.at(draw(0, families.size() - 1));
 

@@ -23,6 +23,7 @@ enum {
   typedef struct __attribute__((packed, may_alias)) { \
     type value;                                       \
   } name
+UNALIGNED(uint, AnyWord);
 UNALIGNED(element, AnyElement);
 UNALIGNED(vector, AnyVector);
 UNALIGNED(uint16, AnyLine);
@@ -79,69 +80,3 @@ FUNCTION void store_transposed(element* to, long pitch, vector rows[SIDE]) {
   }
 DEFINE_BLOCK_TRANSPOSE(transpose_block, __global)
 DEFINE_BLOCK_TRANSPOSE(transpose_private_block, __private)
-
-// Both sides are a block or more. The last blocks overlap their neighbours, so none is partial.
-FUNCTION void transpose_wide(element* to, long to_pitch, GLOBAL const element* from,
-                             long from_pitch, long rows, long cols, long next_tile) {
-  for (long top = 0; top < rows; top += SIDE) {
-    const long row = min(top, rows - SIDE);
-    const long next_band = top + SIDE < rows ? (row + SIDE) * from_pitch : next_tile;
-    for (long left = 0; left < cols; left += SIDE) {
-      // Hardware does not guess the jump to the next rows. Four blocks span a line, and each
-      // fetches a quarter of the lines below them.
-#pragma unroll
-      for (int line = 0; line < (SIDE + 3) / 4; ++line) {
-        PREFETCH(from + next_band + (left / SIDE % 4 * SIDE / 4 + line) * from_pitch +
-                 (left & -LINE));
-      }
-      const long col = min(left, cols - SIDE);
-      transpose_block(to + col * to_pitch + row, to_pitch, from + row * from_pitch + col,
-                      from_pitch);
-    }
-  }
-}
-
-// Transposes a matrix into private memory. The call after this one reads from `next_tile` on.
-//
-// A side shorter than a block would leave most of each vector unused. But SIDE short rows without
-// gaps are one row that is whole blocks long. A first pass transposes that matrix, which brings
-// together elements SIDE rows apart, and a second interleaves them. Short columns work in reverse.
-FUNCTION void transpose_matrix(element* to, long to_pitch, GLOBAL const element* from,
-                               long from_pitch, long rows, long cols, long next_tile) {
-  if (rows >= SIDE && cols >= SIDE) {
-    transpose_wide(to, to_pitch, from, from_pitch, rows, cols, next_tile);
-    return;
-  }
-  enum { BLOCK = SIDE * SIDE };
-  element between[SIDE * BLOCK];
-  long top = 0;
-  long left = 0;
-  if (from_pitch < SIDE) {
-    // The last row has no gap to read.
-    for (; top + BLOCK + (from_pitch > cols) <= rows; top += BLOCK) {
-      for (long block = 0; block < from_pitch; ++block) {
-        transpose_block(between + block * BLOCK, SIDE, from + top * from_pitch + block * SIDE,
-                        SIDE * from_pitch);
-      }
-      for (long col = 0; col < cols; ++col) {
-        transpose_private_block(to + col * to_pitch + top, SIDE, between + col * SIDE,
-                                SIDE * from_pitch);
-      }
-    }
-  } else if (rows < SIDE && to_pitch == rows) {
-    for (; left + BLOCK <= cols; left += BLOCK) {
-      for (long row = 0; row < rows; ++row) {
-        transpose_block(between + row * SIDE, SIDE * rows, from + row * from_pitch + left, SIDE);
-      }
-      for (long block = 0; block < rows; ++block) {
-        transpose_private_block(to + left * rows + block * SIDE, SIDE * rows,
-                                between + block * BLOCK, SIDE);
-      }
-    }
-  }
-  for (long row = top; row < rows; ++row) {
-    for (long col = left; col < cols; ++col) {
-      to[col * to_pitch + row] = ((GLOBAL const AnyElement*)(from + row * from_pitch + col))->value;
-    }
-  }
-}

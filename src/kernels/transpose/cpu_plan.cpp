@@ -29,8 +29,10 @@ constexpr long smallest_tile_bytes = usual_step_bytes;
 constexpr long short_column_bytes = 1 * KiB;
 // A smaller result is better left in the caches, for whoever reads it next.
 constexpr long smallest_streamed_bytes = 4 * MiB;
-// The kernel's path for thin matrices takes a multiple of this along the long side.
+// The kernel's paths for thin matrices take a multiple of this along the long side...
 constexpr long thin_multiple = 256;
+// ...or of this many planes.
+constexpr long planes_multiple = 16;
 
 // The output of whole columns is one stretch, and is buffered as such.
 Tiling whole_columns(const Job& job, long tile_bytes) {
@@ -40,9 +42,13 @@ Tiling whole_columns(const Job& job, long tile_bytes) {
   const long fit =
       std::min({wanted, tile_bytes, long{CPU_BUFFER_BYTES}}) / (layout.rows * job.element_bytes);
   const long multiple = fit >= thin_multiple ? thin_multiple : 1;
+  const long planes = std::max(fit / layout.cols, 1L);
+  const long bundled = round_up(planes, planes_multiple);
+  const bool bundles =
+      planes > 1 && bundled * layout.cols * layout.rows * job.element_bytes <= CPU_BUFFER_BYTES;
   return {.rows = narrow(layout.rows),
           .cols = narrow(even_piece(layout.cols, fit / multiple * multiple, multiple)),
-          .planes = narrow(std::max(fit / layout.cols, 1L)),
+          .planes = narrow(bundles ? bundled : planes),
           .step = narrow(layout.rows),
           .buffer_pitch = narrow(layout.rows)};
 }

@@ -3,7 +3,7 @@
 // the caches, so memory sees each byte read once and written once, as in a copy.
 
 // Walks over the next tile's lines. Fetching one for each line written keeps reads and writes under
-// way together; taking turns would halve what one core can move.
+// way together, which a single core needs to approach the speed of a copy.
 typedef struct {
   GLOBAL const element* row;  // Null if there is nothing to fetch.
   long col;
@@ -22,23 +22,33 @@ FUNCTION void fetch_line(Lookahead* ahead) {
   }
 }
 
-// Less than a line.
+// Less than a line, in pieces that may overlap.
 FUNCTION void write_part(GLOBAL uchar* to, const uchar* from, long bytes) {
   if (bytes >= (long)sizeof(vector)) {
     for (long next = 0; next < bytes; next += sizeof(vector)) {
       const long at = min(next, bytes - (long)sizeof(vector));
       ((GLOBAL AnyVector*)(to + at))->value = ((const AnyVector*)(from + at))->value;
     }
-  } else {
-    for (long at = 0; at < bytes; ++at) {
-      to[at] = from[at];
+  } else if (bytes >= (long)sizeof(uint)) {
+#pragma unroll
+    for (long next = 0; next < (long)sizeof(vector); next += sizeof(uint)) {
+      const long at = min(next, bytes - (long)sizeof(uint));
+      ((GLOBAL AnyWord*)(to + at))->value = ((const AnyWord*)(from + at))->value;
     }
+  } else if (bytes > 0) {
+    to[0] = from[0];
+    to[bytes / 2] = from[bytes / 2];
+    to[bytes - 1] = from[bytes - 1];
   }
 }
 
 FUNCTION void write_run(GLOBAL uchar* to, const uchar* from, long bytes, bool streaming,
                         Lookahead* ahead) {
-  const long head = min((long)(-(size_t)to % CPU_LINE_BYTES), bytes);
+  if (bytes < CPU_LINE_BYTES) {
+    write_part(to, from, bytes);
+    return;
+  }
+  const long head = -(size_t)to % CPU_LINE_BYTES;
   const long tail = head + ((bytes - head) & -CPU_LINE_BYTES);
   write_part(to, from, head);
   if (streaming) {
@@ -95,14 +105,15 @@ KERNEL void GROUP_OF(1) transpose_on_cpu(GLOBAL uchar* destination_bytes, ulong 
     const long next_tile = rows < layout.rows   ? rows * layout.source_pitch
                            : cols < layout.cols ? cols
                                                 : layout.source_stride;
-    for (long plane = 0; plane < planes; ++plane) {
+    const long done = planes > 1 ? transpose_small_planes(buffer, source, planes, layout) : 0;
+    for (long plane = done; plane < planes; ++plane) {
       transpose_matrix(buffer + plane * cols * pitch, pitch,
                        source + plane * layout.source_stride + row * layout.source_pitch,
                        layout.source_pitch, rows, cols, next_tile);
     }
     // Groups of one step are small, and a thread takes many in a row. Others go to any thread.
     const bool has_next = row + rows < bottom || tiling.rows == tiling.step;
-    Lookahead ahead = {has_next ? source + row * layout.source_pitch + next_tile : 0, 0,
+    Lookahead ahead = {has_next ? source + row * layout.source_pitch + planes * next_tile : 0, 0,
                        cols == layout.source_pitch ? LONG_MAX : cols, layout.source_pitch};
     if (one_stretch) {
       write_run((GLOBAL uchar*)destination, (uchar*)buffer, planes * cols * rows * ELEMENT_BYTES,
