@@ -48,7 +48,7 @@ class Geam {
   void run(Function geam, Number one, DeviceSpan destination, DeviceSpan source,
            const TransposeShape& shape) const {
     const auto numbers = [](DeviceSpan span) {
-      return static_cast<Number*>(span.handle) + span.offset / sizeof(Number);
+      return reinterpret_cast<Number*>(static_cast<std::byte*>(span.handle) + span.offset);
     };
     const auto leading = [](std::uint64_t pitch, std::uint64_t length) {
       return static_cast<int>(pitch != 0 ? pitch / sizeof(Number) : length);

@@ -1,6 +1,6 @@
 // The general case: a tile goes into local memory row by row, and comes out column by column.
 //
-// A write that covers part of a sector makes the GPU read that sector first, which costs a quarter
+// A write that covers part of a sector makes the GPU read that sector first, which costs a sixth
 // of the speed on a matrix with an odd number of rows. So each column's run is moved up, by less
 // than a sector, until it starts on one, and the tile holds that many rows of the tile above.
 //
