@@ -75,7 +75,7 @@ TEST_P(TransposeCommand, AKernelThatWritesNothingFailsItsRowAlone) {
 
 TEST_P(TransposeCommand, OneWrongBitFailsEveryMethodAndIsFoundWhereItLands) {
   const Outcome outcome =
-      run_with_fault("flip copy", command("--rows 2048 --cols 4096 --element-size 2"));
+      run_with_fault("flip copy 16777216", command("--rows 2048 --cols 4096 --element-size 2"));
   EXPECT_EQ(outcome.status, 1);
   const std::vector<Json> reasons = outcome.column("/reason");
   ASSERT_EQ(reasons.size(), 6U);

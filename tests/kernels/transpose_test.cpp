@@ -50,7 +50,7 @@ TEST_P(TransposeKernels, ThoseForGpusAreExactOnAnyLayout) {
   for (const std::uint64_t element_bytes : element_sizes) {
     used.clear();
     test::expect_property([&] {
-      // Small caches make for bands of one or two tiles.
+      // A small cache makes a job count as large.
       const device::Traits gpu{.cache_bytes = draw(0, 2) * 200 * KiB,
                                .compute_units = static_cast<unsigned>(draw(1, 20))};
       const auto result = is_exact_as(gpu, test::draw_transposal(element_bytes));
@@ -91,6 +91,14 @@ TEST_P(TransposeKernels, TheOneForCpusIsExactOnAnyLayout) {
     });
   }
   EXPECT_THAT(used, testing::ElementsAre("transpose_on_cpu"));
+}
+
+TEST_P(TransposeKernels, TallAndWideMatricesAreExactInBandsOfAnyHeight) {
+  const Transposal transposal(5 * 32 + 3, 1100, 16);  // Six tiles high.
+  for (std::uint64_t cache = 0; cache < 600 * KiB; cache += 80 * KiB) {
+    EXPECT_TRUE(is_exact_as({.cache_bytes = cache}, transposal));
+  }
+  EXPECT_TRUE(is_exact_as({.cache_bytes = 250 * KiB}, {7 * 32 - 1, 1100, 16, 2}));  // Ragged bands.
 }
 
 // Only large jobs get full-sized tiles, and on a CPU several steps and streaming stores.

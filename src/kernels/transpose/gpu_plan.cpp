@@ -27,12 +27,10 @@ constexpr long smallest_image_bytes = 4 * KiB;
 constexpr long enough_groups = 4;
 // A gap this short between rows shares its memory bursts with them, and is free to read.
 constexpr long free_gap_bytes = 64;
-// Visiting a whole column of tiles before the next writes memory in order, which is the fastest.
-// But what one column prefetches for the next must still be cached then, among all else that passed
-// through. Taller matrices are visited in bands.
-constexpr long prefetch_bytes = 256;
+// The cache must be this much larger than what is to stay in it, since all else passes through too.
 constexpr long cache_over_prefetched = 5;
-constexpr long tallest_band = 4096;
+// Rows this short make so few streams of output that memory keeps up with all at once.
+constexpr long short_row_bytes = 16 * KiB;
 // A job that fits in the cache is limited by instructions, and the general kernel needs the fewest.
 // It wins once the short side is this long, for elements of 1, 2, 4, 8 and 16 bytes.
 constexpr std::array<long, 5> long_enough_in_cache{128, 64, 16, 16, 24};
@@ -87,17 +85,29 @@ class Planner {
     const long cols = TILE_COLS(job_.element_bytes) - source_lead();
     const long down = divide_up(layout_.rows + destination_lead(), rows);
     const long across = divide_up(layout_.cols, cols);
-    const long cached_rows =
-        cache_bytes_ / cache_over_prefetched / (cols * job_.element_bytes + prefetch_bytes);
-    const long band =
-        layout_.rows <= cached_rows ? down : std::min(cached_rows, tallest_band) / rows;
     return {.kernel = &transpose_tiles,
             .tiling = {.cols = narrow(cols),
                        .down = narrow(down),
                        .across = narrow(across),
-                       .band = narrow(std::max(band, 1L)),
+                       .band = narrow(band_for(down, cols)),
                        .lead = narrow(destination_lead())},
             .groups = layout_.planes * down * across};
+  }
+
+  // Visiting a whole column of tiles before the next writes memory in order, which is the fastest.
+  // But what one column prefetches for the next must still be cached then.
+  [[nodiscard]] long band_for(long down, long cols) const {
+    const long burst = elements(BURST_BYTES);
+    const bool prefetches_its_own =
+        cols % burst == 0 && job_.source_start % burst == 0 &&
+        common_step(layout_.source_pitch, layout_.source_stride, burst) == burst;
+    const long cached = cache_bytes_ / cache_over_prefetched /
+                        ((cols + burst) * job_.element_bytes) / TILE_ROWS(job_.element_bytes);
+    if (down <= cached || prefetches_its_own) {
+      return down;
+    }
+    return cached == 0 || layout_.cols <= elements(short_row_bytes) ? 1
+                                                                    : even_piece(down, cached, 1);
   }
 
   [[nodiscard]] Plan few_cols() const {

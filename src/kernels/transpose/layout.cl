@@ -37,6 +37,7 @@ enum {
   GROUP_THREADS = 256,
   SECTOR_BYTES = 32,  // The least that a GPU can write to memory without reading it first.
   LINE_BYTES = 128,   // A GPU's cache line, and one word from each bank of its local memory.
+  BURST_BYTES = 256,  // What a load can ask a GPU to fetch around it.
   CPU_LINE_BYTES = 64,
   CPU_BUFFER_BYTES = 160 * 1024,  // Stays in a core's second-level cache.
 };

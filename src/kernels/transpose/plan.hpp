@@ -14,7 +14,7 @@ static_assert(sizeof(long) == sizeof(std::int64_t), "as in OpenCL C");
 struct Job {
   Layout layout{};
   long element_bytes = 0;
-  /// Where the matrices start, in elements from an address that is aligned to a sector.
+  /// Where the matrices start, in elements from an address that is aligned to a burst.
   long source_start = 0;
   long destination_start = 0;
 

@@ -7,7 +7,7 @@ namespace {
 DeviceSpan from_aligned_base(DeviceSpan span) {
   if (span.backend == Backend::cuda) {
     const std::uint64_t excess =
-        reinterpret_cast<std::uintptr_t>(span.handle) % transposing::SECTOR_BYTES;
+        reinterpret_cast<std::uintptr_t>(span.handle) % transposing::BURST_BYTES;
     span.handle = static_cast<std::byte*>(span.handle) - excess;
     span.offset += excess;
   }
