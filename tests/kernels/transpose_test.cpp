@@ -111,6 +111,7 @@ TEST_P(TransposeKernels, LargeJobsAreExact) {
           Transposal(61, elements / 61, element_bytes),
           Transposal(elements / 100, 100, element_bytes),
           Transposal(elements / 131, 131, element_bytes),
+          Transposal(elements / 1024, 1024, element_bytes),
           Transposal(7, 9, element_bytes, elements / 63)}) {
       transposal.source_offset = ++turn % 4 * element_bytes;
       transposal.destination_offset = turn % 5 * element_bytes;

@@ -13,9 +13,10 @@ namespace {
 
 // Reading wants long rows, and writing wants several lines in a row. This is the best bargain.
 // The buffer also has a line before each column.
-constexpr long widest_tile = 256;
+constexpr long usual_cols = 256;
+constexpr long shortest_row_bytes = 512;
 constexpr long step_bytes = 256;
-static_assert(widest_tile * (CPU_LINE_BYTES + step_bytes) <= CPU_BUFFER_BYTES);
+static_assert(shortest_row_bytes * (CPU_LINE_BYTES + step_bytes) <= CPU_BUFFER_BYTES);
 // Narrow tiles take longer steps, up to what a first-level cache holds.
 constexpr long usual_step_bytes = 32 * KiB;
 // With few rows there is room to read each for this long, which hardware prefetches better.
@@ -54,7 +55,8 @@ Tiling whole_columns(const Job& job, long tile_bytes) {
 }
 
 Tiling long_columns(const Job& job, long tile_bytes) {
-  const long cols = even_piece(job.layout.cols, widest_tile, 1);
+  const long widest = std::max(usual_cols, shortest_row_bytes / job.element_bytes);
+  const long cols = even_piece(job.layout.cols, widest, 1);
   const long step =
       std::max(usual_step_bytes / cols / step_bytes, 1L) * step_bytes / job.element_bytes;
   const long steps = std::clamp(tile_bytes / (cols * step * job.element_bytes), 1L, most_steps);
