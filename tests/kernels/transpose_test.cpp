@@ -95,10 +95,10 @@ TEST_P(TransposeKernels, TheOneForCpusIsExactOnAnyLayout) {
 
 TEST_P(TransposeKernels, TallAndWideMatricesAreExactInBandsOfAnyHeight) {
   const Transposal transposal(5 * 32 + 3, 1100, 16);  // Six tiles high.
-  for (std::uint64_t cache = 0; cache < 600 * KiB; cache += 80 * KiB) {
+  for (std::uint64_t cache = 0; cache < MiB; cache += 128 * KiB) {
     EXPECT_TRUE(is_exact_as({.cache_bytes = cache}, transposal));
   }
-  EXPECT_TRUE(is_exact_as({.cache_bytes = 250 * KiB}, {7 * 32 - 1, 1100, 16, 2}));  // Ragged bands.
+  EXPECT_TRUE(is_exact_as({.cache_bytes = 400 * KiB}, {7 * 32 - 1, 1100, 16, 2}));  // Ragged bands.
 }
 
 // Only large jobs get full-sized tiles, and on a CPU several steps and streaming stores.

@@ -28,7 +28,9 @@ constexpr long enough_groups = 4;
 // A gap this short between rows shares its memory bursts with them, and is free to read.
 constexpr long free_gap_bytes = 64;
 // The cache must be this much larger than what is to stay in it, since all else passes through too.
-constexpr long cache_over_prefetched = 5;
+// Rows that straddle lines take more room, and some pitches crowd them into a part of the cache.
+constexpr long cache_over_aligned = 3;
+constexpr long cache_over_straddling = 8;
 // Rows this short make so few streams of output that memory keeps up with all at once.
 constexpr long short_row_bytes = 16 * KiB;
 // A job that fits in the cache is limited by instructions, and the general kernel needs the fewest.
@@ -98,12 +100,13 @@ class Planner {
   // But what one column prefetches for the next must still be cached then.
   [[nodiscard]] long band_for(long down, long cols) const {
     const long burst = elements(BURST_BYTES);
-    const bool prefetches_its_own =
-        cols % burst == 0 && job_.source_start % burst == 0 &&
-        common_step(layout_.source_pitch, layout_.source_stride, burst) == burst;
-    const long cached = cache_bytes_ / cache_over_prefetched /
-                        ((cols + burst) * job_.element_bytes) / TILE_ROWS(job_.element_bytes);
-    if (down <= cached || prefetches_its_own) {
+    const long aligned_to =
+        common_step(layout_.source_pitch | job_.source_start | cols, layout_.source_stride, burst);
+    const long room =
+        cache_bytes_ / (aligned_to >= line_ ? cache_over_aligned : cache_over_straddling);
+    const long cached =
+        room / ((cols + burst) * job_.element_bytes) / TILE_ROWS(job_.element_bytes);
+    if (down <= cached || aligned_to == burst) {  // Tiles of whole bursts prefetch for no other.
       return down;
     }
     return cached == 0 || layout_.cols <= elements(short_row_bytes) ? 1

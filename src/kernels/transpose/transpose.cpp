@@ -30,7 +30,7 @@ const device::Kernel& transpose(device::Queue& queue, const device::Traits& trai
                 .destination_start = static_cast<long>(destination.offset / element_bytes)},
                traits);
   const device::Kernel& kernel = plan.kernel->of(element_bytes);
-  // Overlapping hides the launch, which is a third of the time of a small matrix.
+  // Overlapping hides the launch, which is up to a fifth of the time of a small matrix.
   queue.launch(kernel,
                {.groups = static_cast<std::uint64_t>(plan.groups),
                 .group_size = plan.group_size,
