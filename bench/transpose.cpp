@@ -107,6 +107,14 @@ class Contest {
     return benchmarks::transpose().run(asked, bench_).front().extras.at("seconds");
   }
 
+  double padded_seconds(const TransposeShape& shape) {
+    try {
+      return verified_seconds("padded", shape);
+    } catch (const Unsupported&) {
+      return 0;  // The command skips it on millions of tiny matrices.
+    }
+  }
+
   Times compare(const TransposeShape& shape, bool cached) {
     const std::uint64_t bytes = payload_of(shape);
     const std::uint64_t window = std::max(
@@ -135,8 +143,7 @@ class Contest {
     const std::vector<double> times = race(steps, cached ? measure::Rotation(window, 1) : rotation);
     if (on_cpu) {
       const bool comparable = window == bytes && !cached;
-      return {std::min(times[1], times[2]), comparable ? verified_seconds("padded", shape) : 0,
-              times[0]};
+      return {std::min(times[1], times[2]), comparable ? padded_seconds(shape) : 0, times[0]};
     }
     return {times[1], times.size() > 2 ? times[2] : 0, times[0]};
   }
