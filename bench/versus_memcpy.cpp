@@ -39,9 +39,7 @@ class Contest {
   Contest(std::uint64_t seed, Seconds pause) : seed_(seed), random_(seed), pause_(pause) {
     check(cudaStreamCreate(&stream_));
     check(cudaMalloc(&device_, arena_bytes));
-    measure::for_each_block(pageable_.bytes(), [&](std::span<std::byte> block, std::uint64_t at) {
-      pattern_.fill(block, at);
-    });
+    measure::fill(pageable_.bytes(), 0, measure::Pattern(0));
     check(cudaMemcpy(device_, pageable_.bytes().data(), arena_bytes, cudaMemcpyDefault));
     pinned_.emplace(cuda::queue(stream_), arena_bytes);
     check(cudaMemcpy(pinned_->data(), device_, arena_bytes, cudaMemcpyDefault));
@@ -120,7 +118,6 @@ class Contest {
   std::uint64_t seed_;
   std::mt19937_64 random_;
   Seconds pause_;
-  measure::Pattern pattern_{0};
   cudaStream_t stream_ = nullptr;
   void* device_ = nullptr;
   host::Pages pageable_{arena_bytes};
