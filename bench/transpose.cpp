@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstring>
 #include <functional>
 #include <iostream>
@@ -20,7 +19,7 @@
 
 #include "benchmarks/benchmarks.hpp"
 #include "cli/quantities.hpp"
-#include "device/backends.hpp"
+#include "contest.hpp"
 #include "measure/bench.hpp"
 #include "move/worker_pool.hpp"
 #include "shapes.hpp"
@@ -38,26 +37,6 @@ std::uint64_t payload_of(const TransposeShape& shape) {
   return shape.batch * shape.rows * shape.cols * shape.element_bytes;
 }
 
-class Ratios {
- public:
-  void add(double ratio) {
-    log_sum_ += std::log(ratio);
-    worst_ = count_++ == 0 ? ratio : std::min(worst_, ratio);
-  }
-
-  void print(std::string_view title) const {
-    if (count_ > 0) {
-      fmt::print("{}: geometric mean {:.3f}, worst {:.3f}, over {} shapes\n", title,
-                 std::exp(log_sum_ / count_), worst_, count_);
-    }
-  }
-
- private:
-  double log_sum_ = 0;
-  double worst_ = 0;
-  int count_ = 0;
-};
-
 class Contest {
  public:
   explicit Contest(const device::Info& info)
@@ -67,9 +46,9 @@ class Contest {
   void run(const std::vector<TransposeShape>& shapes, bool cached) {
     fmt::print("{:>9} {:>10} {:>10} {:>2} | {:>9} {:>9} {:>9} | {:>7} {:>7} {:>6}\n", "batch",
                "rows", "cols", "B", "copy us", "peer us", "linerate", "GB/s", "of copy", "x peer");
-    Ratios of_copy;
-    Ratios over_peer;
-    Ratios peer_of_copy;
+    bench::Ratios of_copy;
+    bench::Ratios over_peer;
+    bench::Ratios peer_of_copy;
     for (const TransposeShape& shape : shapes) {
       const auto [copy, peer, ours] = compare(shape, cached);
       of_copy.add(copy / ours);
@@ -190,35 +169,15 @@ class Contest {
     };
   }
 
-  // The median time of each step, called back to back and timed by the host. Rounds alternate
-  // between them, so that all meet the same noise.
   std::vector<double> race(const std::vector<Step>& steps, measure::Rotation rotation) {
-    constexpr int rounds = 7;
-    std::vector<measure::Batch> batches;
-    std::vector<std::uint64_t> lengths;
+    std::vector<std::function<void()>> rotating;
     for (const Step& step : steps) {
-      const measure::Track track{.queue = &queue_, .step = [&] {
-                                   const std::uint64_t offset = rotation.next();
-                                   step(bench_.device_arena(0).subspan(offset),
-                                        bench_.device_arena(1).subspan(offset));
-                                 }};
-      batches.emplace_back([track](std::uint64_t length) {
-        return measure::time_together({&track, 1}, length, measure::Timer::host);
+      rotating.emplace_back([&] {
+        const std::uint64_t offset = rotation.next();
+        step(bench_.device_arena(0).subspan(offset), bench_.device_arena(1).subspan(offset));
       });
-      lengths.push_back(measure::calibrate(batches.back(), {}));
     }
-    std::vector<std::vector<double>> samples(steps.size());
-    for (int round = 0; round < rounds; ++round) {
-      for (std::size_t who = 0; who < steps.size(); ++who) {
-        samples[who].push_back(batches[who](lengths[who]).front().count() /
-                               static_cast<double>(lengths[who]));
-      }
-    }
-    std::vector<double> medians(steps.size());
-    std::ranges::transform(samples, medians.begin(), [](const auto& times) {
-      return measure::estimate_median(times).median;
-    });
-    return medians;
+    return bench::race(queue_, rotating);
   }
 
   measure::Topology topology_;
@@ -229,16 +188,6 @@ class Contest {
 #endif
 };
 
-device::Info find_device(const std::string& id) {
-  for (const device::Info& info :
-       device::discover(id.starts_with("cuda") ? Backend::cuda : Backend::opencl).devices) {
-    if (info.id() == id) {
-      return info;
-    }
-  }
-  throw InvalidArgument("there is no device " + id);
-}
-
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -248,7 +197,7 @@ int main(int argc, char** argv) try {
   const std::string draw = argc > 3 ? argv[3] : "large";
   const std::vector<TransposeShape> shapes =
       bench::draw_shapes(draw, std::stoull(argv[2]), cli::parse_size(argc > 4 ? argv[4] : "200MB"));
-  Contest contest(find_device(argv[1]));
+  Contest contest(bench::find_device(argv[1]));
   contest.run(shapes, false);
   if (draw == "small") {
     contest.run(shapes, true);

@@ -16,9 +16,9 @@
 #include <linerate/cuda.hpp>
 
 #include "cli/quantities.hpp"
+#include "contest.hpp"
 #include "measure/arena.hpp"
 #include "measure/pattern.hpp"
-#include "measure/statistics.hpp"
 
 namespace {
 
@@ -61,7 +61,6 @@ class Contest {
  private:
   using Copy = std::function<void(std::uint64_t offset)>;
 
-  // Rounds alternate between the contestants, so that all meet the same noise.
   void compare(std::uint64_t bytes, bool up) {
     std::byte* host = pageable_.bytes().data();
     auto* device = static_cast<std::byte*>(device_);
@@ -81,16 +80,12 @@ class Contest {
           up ? upload(cuda::queue(stream_), span, host + at, bytes)
              : download(cuda::queue(stream_), host + at, span, bytes);
         }};
-    std::array<std::vector<double>, contestants.size()> samples;
-    for (int round = 0; round < (bytes < 128 * MiB ? rounds : rounds / 3); ++round) {
-      for (std::size_t who = 0; who < contestants.size(); ++who) {
-        samples.at(who).push_back(time(contestants.at(who), bytes).count());
-      }
+    std::vector<double> us =
+        bench::medians_of_rounds(contestants.size(), bytes < 128 * MiB ? rounds : rounds / 3,
+                                 [&](std::size_t who) { return time(contestants.at(who), bytes); });
+    for (double& each : us) {
+      each *= 1e6;
     }
-    std::array<double, contestants.size()> us{};
-    std::ranges::transform(samples, us.begin(), [](const std::vector<double>& times) {
-      return 1e6 * measure::estimate_median(times).median;
-    });
     fmt::print(
         "{:>11} {:>4} | {:>9.1f} {:>10.1f} {:>9.1f} {:>9.1f} | {:>6.1f} {:>8.2f} {:>7.2f} "
         "{:>8.0f}%\n",
