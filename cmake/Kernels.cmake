@@ -17,6 +17,7 @@ function(linerate_add_kernel target file)
   endif()
   set(prelude "${PROJECT_SOURCE_DIR}/src/kernels/prelude.cl")
   list(TRANSFORM arg_AFTER PREPEND "${folder}/")
+  list(TRANSFORM arg_AFTER REPLACE "[^/]+/[.][.]/" "")  # Ninja wants one name for each file.
   if(arg_FOR_EACH_ELEMENT)
     list(PREPEND arg_AFTER "${PROJECT_SOURCE_DIR}/src/kernels/element.cl")
   endif()

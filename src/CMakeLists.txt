@@ -14,24 +14,38 @@ add_library(linerate_library STATIC
   device/inspect.cpp
   device/link.cpp
   device/nvml.cpp
+  kernels/blocks/launch.cpp
+  kernels/blocks/plan.cpp
   kernels/copy.cpp
   kernels/transpose/cpu_plan.cpp
   kernels/transpose/gpu_plan.cpp
   kernels/transpose/transpose.cpp
+  move/blocks/arrange.cpp
+  move/blocks/block_list.cpp
+  move/blocks/checks.cpp
+  move/blocks/copy_blocks.cpp
+  move/blocks/launches.cpp
+  move/blocks/staged.cpp
   move/entry.cpp
   move/filling.cpp
   move/host_buffer.cpp
   move/host_copy.cpp
   move/mapping.cpp
   move/ring.cpp
+  move/scratch.cpp
   move/staging.cpp
   move/transfer.cpp
   move/transpose.cpp
   move/worker_pool.cpp)
 add_library(linerate::linerate ALIAS linerate_library)
 linerate_add_kernel(linerate_library kernels/copy_bytes.cl)
+linerate_add_kernel(linerate_library kernels/blocks/copy_few_blocks.cl AFTER table.cl tile.cl)
+linerate_add_kernel(linerate_library kernels/blocks/copy_listed_blocks.cl
+  AFTER table.cl columns.cl tile.cl)
+linerate_add_kernel(linerate_library kernels/blocks/copy_blocks_on_cpu.cl
+  AFTER ../cpu.cl table.cl columns.cl OPENCL_ONLY)
 linerate_add_kernel(linerate_library kernels/transpose/transpose_on_cpu.cl
-  AFTER layout.cl blocks.cl buffering.cl FOR_EACH_ELEMENT OPENCL_ONLY)
+  AFTER ../cpu.cl layout.cl blocks.cl buffering.cl FOR_EACH_ELEMENT OPENCL_ONLY)
 linerate_add_kernel(linerate_library kernels/transpose/transpose_tiles.cl
   AFTER layout.cl words.cl FOR_EACH_ELEMENT)
 foreach(shape few_cols few_rows planes)
@@ -46,6 +60,7 @@ target_link_libraries(linerate_library
 
 if(LINERATE_WITH_CUDA)
   target_sources(linerate_library PRIVATE
+    device/cuda/batch.cpp
     device/cuda/call.cpp
     device/cuda/device.cpp
     device/cuda/discover.cpp
@@ -57,7 +72,9 @@ endif()
 
 if(LINERATE_OPENCL)
   target_sources(linerate_library PRIVATE
+    device/opencl/batch.cpp
     device/opencl/call.cpp
+    device/opencl/commands.cpp
     device/opencl/device.cpp
     device/opencl/discover.cpp
     device/opencl/memory.cpp
@@ -79,8 +96,11 @@ pkg_check_modules(Hwloc REQUIRED IMPORTED_TARGET hwloc)
 
 add_library(linerate_tool STATIC
   measure/arena.cpp
+  measure/awaited.cpp
   measure/bench.cpp
   measure/benchmark.cpp
+  measure/block_layout.cpp
+  measure/block_route.cpp
   measure/budget.cpp
   measure/device_route.cpp
   measure/harness.cpp
@@ -92,6 +112,7 @@ add_library(linerate_tool STATIC
   measure/timing.cpp
   measure/topology.cpp
   measure/transposed.cpp
+  benchmarks/copy.cpp
   benchmarks/transfer.cpp
   benchmarks/transpose.cpp
   report/csv.cpp

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <iterator>
-#include <type_traits>
 
 #include <linerate/views.hpp>
 
@@ -23,17 +22,6 @@ void download(Queue queue, void* destination, DeviceSpan source, std::uint64_t b
 /// of that context: pinned memory, and kernels built for OpenCL. Call it before destroying or
 /// resetting the context. A later call starts afresh.
 void release(Queue queue);
-
-namespace detail {
-
-template <class Array>
-std::uint64_t bytes_in(const Array& array) {
-  using Value = std::remove_pointer_t<decltype(std::data(array))>;
-  static_assert(std::is_trivially_copyable_v<Value>, "only plain values can be transferred");
-  return std::size(array) * sizeof(Value);
-}
-
-}  // namespace detail
 
 /// Uploads the whole of a vector, array, span, string or `HostBuffer`.
 template <class Array>

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <iterator>
 #include <string>
+#include <type_traits>
 
 #include <linerate/error.hpp>
 
@@ -37,5 +39,16 @@ struct DeviceSpan {
     return subspan(start, start < size ? size - start : 0);
   }
 };
+
+namespace detail {
+
+template <class Array>
+std::uint64_t bytes_in(const Array& array) {
+  using Value = std::remove_pointer_t<decltype(std::data(array))>;
+  static_assert(std::is_trivially_copyable_v<Value>, "only plain values can be transferred");
+  return std::size(array) * sizeof(Value);
+}
+
+}  // namespace detail
 
 }  // namespace linerate

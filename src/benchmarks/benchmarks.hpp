@@ -7,11 +7,12 @@
 namespace linerate::benchmarks {
 
 measure::Benchmark transfer();
+measure::Benchmark copy();
 measure::Benchmark transpose();
 
 /// In the order of the check-up.
 inline const std::vector<measure::Benchmark>& all() {
-  static const std::vector<measure::Benchmark> benchmarks{transfer(), transpose()};
+  static const std::vector<measure::Benchmark> benchmarks{transfer(), copy(), transpose()};
   return benchmarks;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <deque>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -80,23 +81,24 @@ void check_possible(const Transfer& transfer, const device::Info& info) {
 // One direction of a transfer, by one method.
 class Mover {
  public:
-  Mover(const Transfer& transfer, Bench& bench, std::size_t track, const Rotation& rotation)
-      : route(bench, track, rotation, transfer.directions[track], transfer.method == "kernel"),
-        queue(bench.queue(track, transfer.timer())),
+  Mover(const Transfer& transfer, Bench& bench, std::size_t track, const Rotation& rotation,
+        const Pattern& pattern)
+      : route_(bench, track, rotation, transfer.directions[track], transfer.method == "kernel",
+               pattern, pattern),
+        queue_(bench.queue(track, transfer.timer())),
         transfer_(transfer),
-        info_(bench.info()),
-        method_(method_named(transfer.method)) {}
+        info_(bench.info()) {}
 
-  void prepare() {
-    route.prepare();
-    map_seconds.clear();
-    unmap_seconds.clear();
+  Track track() {
+    Track track = route_.track(queue_, std::bind_front(method_named(transfer_.method), this));
+    track.prepare = [this, prepare = track.prepare] {
+      prepare();
+      map_seconds.clear();
+      unmap_seconds.clear();
+    };
+    return track;
   }
 
-  void step() { (this->*method_)(route.next()); }
-
-  Route route;
-  device::Queue& queue;
   std::vector<double> map_seconds;
   std::vector<double> unmap_seconds;
 
@@ -111,23 +113,23 @@ class Mover {
     return methods.at(name);
   }
 
-  [[nodiscard]] bool upward() const { return route.direction() == Direction::to_device; }
+  [[nodiscard]] bool upward() const { return route_.direction() == Direction::to_device; }
 
   // With pageable memory, each call leaves that memory to the caller again, as the library's do.
   void by_driver(const Route::Ends& ends) {
     if (upward()) {
-      transfer_.pageable() && !queue.device().buffers_writes()
-          ? queue.write_and_wait(ends.device, ends.host)
-          : queue.write(ends.device, ends.host, nullptr);
+      transfer_.pageable() && !queue_.device().buffers_writes()
+          ? queue_.write_and_wait(ends.device, ends.host)
+          : queue_.write(ends.device, ends.host, nullptr);
     } else {
-      transfer_.pageable() ? queue.read_and_wait(ends.host, ends.device)
-                           : queue.read(ends.host, ends.device, nullptr);
+      transfer_.pageable() ? queue_.read_and_wait(ends.host, ends.device)
+                           : queue_.read(ends.host, ends.device, nullptr);
     }
   }
 
   void by_kernel(const Route::Ends& ends) {
     // In duplex, kernels that start early would crowd out those of the other direction.
-    kernels::copy(queue, info_, upward() ? ends.device : ends.host_for_kernel,
+    kernels::copy(queue_, info_, upward() ? ends.device : ends.host_for_kernel,
                   upward() ? ends.host_for_kernel : ends.device, transfer_.directions.size() == 1);
   }
 
@@ -135,27 +137,28 @@ class Mover {
   void by_mapping(const Route::Ends& ends) {
     const auto start = Clock::now();
     std::byte* mapping =
-        queue.map(ends.device, upward() ? device::Access::overwrite : device::Access::read);
+        queue_.map(ends.device, upward() ? device::Access::overwrite : device::Access::read);
     const auto mapped = Clock::now();
     std::memcpy(upward() ? mapping : ends.host, upward() ? ends.host : mapping, transfer_.bytes);
     const auto copied = Clock::now();
-    queue.unmap(ends.device, mapping);
-    queue.finish();
+    queue_.unmap(ends.device, mapping);
+    queue_.finish();
     unmap_seconds.push_back(Seconds(Clock::now() - copied).count());
     map_seconds.push_back(Seconds(mapped - start).count());
   }
 
   void by_library(const Route::Ends& ends) {
     if (upward()) {
-      upload(queue.view(), ends.device, ends.host, transfer_.bytes);
+      upload(queue_.view(), ends.device, ends.host, transfer_.bytes);
     } else {
-      download(queue.view(), ends.host, ends.device, transfer_.bytes);
+      download(queue_.view(), ends.host, ends.device, transfer_.bytes);
     }
   }
 
+  Route route_;
+  device::Queue& queue_;
   const Transfer& transfer_;
   const device::Info& info_;
-  Method method_;
 };
 
 std::vector<Figure> run(const Case& asked, Bench& bench) {
@@ -174,12 +177,8 @@ std::vector<Figure> run(const Case& asked, Bench& bench) {
                     .cache_resident = bench.fits_in_cache(tracks * rotation.arena_bytes())};
   std::deque<Mover> movers;
   for (std::size_t track = 0; track < tracks; ++track) {
-    Mover& mover = movers.emplace_back(transfer, bench, track, rotation);
-    workload.tracks.push_back({.queue = &mover.queue,
-                               .step = [&mover] { mover.step(); },
-                               .prepare = [&mover] { mover.prepare(); },
-                               .verify = [&mover] { mover.route.verify(); },
-                               .rearm = [&mover] { mover.route.rearm(); }});
+    workload.tracks.push_back(
+        movers.emplace_back(transfer, bench, track, rotation, bench.fresh_pattern()).track());
   }
   std::vector<Figure> figures = measure_bandwidth(workload, bench.stop_rule());
 

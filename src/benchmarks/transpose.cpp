@@ -124,6 +124,7 @@ Benchmark transpose() {
                     .help = "Columns of the source",
                     .standard = "4096"}},
           .methods = {"driver", "copy", "naive", "tiled", "padded", "linerate"},
+          .methods_vary_fastest = true,
           .copy_method = "driver",
           .run = run};
 }

@@ -203,7 +203,7 @@ std::vector<Case> Request::cases_for(const device::Info& info) const {
       }
     }
   };
-  const std::size_t methods_before = values.size() - (benchmark->copy_method.empty() ? 1 : 0);
+  const std::size_t methods_before = values.size() - (benchmark->methods_vary_fastest ? 0 : 1);
   for (std::size_t axis = 0; axis <= values.size(); ++axis) {
     if (axis == methods_before) {
       multiply(methods, [](Case& next, const std::string& method) { next.method = method; });

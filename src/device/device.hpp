@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include <linerate/blocks.hpp>
 #include <linerate/views.hpp>
 
 #include "device/info.hpp"
@@ -31,7 +32,11 @@ enum class HostKind : std::uint8_t {
   staging,  ///< For copies alone. It is quick to set up, and does not wait for the device.
 };
 
-enum class Access : bool { read, overwrite };
+enum class Access : std::uint8_t {
+  read,
+  overwrite,
+  update,  ///< What is not written must stay as it is.
+};
 
 /// A point in a queue's work. It must be recorded before it is asked anything, and can be reused.
 class Event : Immovable {
@@ -42,6 +47,16 @@ class Event : Immovable {
   virtual void wait() = 0;
   /// Both events must be done, and have timestamps.
   virtual Seconds since(Event& earlier) = 0;
+};
+
+/// The device's time for the work that one thread enqueues on a queue, through any view of it.
+class Stopwatch : Immovable {
+ public:
+  virtual ~Stopwatch() = default;
+  virtual void start() = 0;
+  /// Waits for the work. On OpenCL it gives the sum of the commands' own times. CUDA does not tell
+  /// those, and gives the time between two events, which includes waiting for the host.
+  virtual Seconds stop() = 0;
 };
 
 /// Owns device memory.
@@ -76,6 +91,21 @@ struct Address {
   std::uint64_t offset = 0;
 };
 
+/// What the driver knows of the memory at an address.
+struct Allocation {
+  MemoryKind kind = MemoryKind::pageable;
+  bool managed = false;          ///< It moves to whoever touches it, and so passes for any kind.
+  std::uint64_t bytes_left = 0;  ///< From that address on. Pageable memory has no known end.
+  bool kernels_reach = false;    ///< Pinned memory that this device's kernels see at that address.
+};
+
+/// Copies that the vendor's own call for many at once can enqueue, any number of times.
+class Batch : Immovable {
+ public:
+  virtual ~Batch() = default;
+  virtual void enqueue() = 0;
+};
+
 class Queue;
 
 /// A device in one vendor context.
@@ -93,6 +123,8 @@ class Device : Immovable {
   /// How many leading bytes of `memory` the device can reach without staging.
   /// Throws `InvalidArgument` if it is known to be device memory.
   [[nodiscard]] virtual std::uint64_t pinned_prefix(std::span<const std::byte> memory) const = 0;
+  /// Nothing where the API does not tell.
+  [[nodiscard]] virtual std::optional<Allocation> allocation_at(const void* address) const = 0;
   /// Whether `Queue::write` has taken its copy of ordinary memory by the time it returns. Past
   /// 64 KiB it may wait for the queue to do so.
   [[nodiscard]] virtual bool buffers_writes() const = 0;
@@ -136,6 +168,11 @@ class Queue : Immovable {
   /// The vendor's copy within the device, between equally large spans that do not overlap.
   virtual void copy(DeviceSpan destination, DeviceSpan source) = 0;
 
+  /// A batch for this queue, which it must not outlive. Throws `Unsupported` if the vendor has none
+  /// for such sides.
+  virtual std::unique_ptr<Batch> create_batch(const BlockSide& destination, const BlockSide& source,
+                                              std::span<const Block> blocks) = 0;
+
   virtual void launch(const Kernel& kernel, Launch shape,
                       std::initializer_list<Argument> arguments) = 0;
 
@@ -143,6 +180,8 @@ class Queue : Immovable {
   virtual std::byte* map(DeviceSpan span, Access access) = 0;
   virtual void unmap(DeviceSpan span, std::byte* mapping) = 0;
 
+  /// The queue must have timestamps, and outlive it.
+  virtual std::unique_ptr<Stopwatch> create_stopwatch() = 0;
   virtual void record(Event& event) = 0;
   /// Holds later work until `event`, of any queue in the context, is done.
   virtual void hold_until(Event& event) = 0;

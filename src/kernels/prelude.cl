@@ -9,6 +9,12 @@ typedef unsigned long ulong;
 
 #define KERNEL __global__
 #define GROUP_OF(threads) __launch_bounds__(threads)
+// The same, with few enough registers for 2048 threads on the GPUs that can hold that many.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define FULL_OCCUPANCY(threads) __launch_bounds__(threads, 2048 / (threads))
+#else
+#define FULL_OCCUPANCY GROUP_OF
+#endif
 #define FUNCTION __device__ __forceinline__
 #define GLOBAL
 #define LOCAL
@@ -17,10 +23,12 @@ typedef unsigned long ulong;
 #define LOCAL_ID threadIdx.x
 #define LOCAL_ID_Y threadIdx.y
 #define GROUP_ID blockIdx.x
+#define GROUP_COUNT gridDim.x
 #define GLOBAL_ID (blockIdx.x * (ulong)blockDim.x + threadIdx.x)
 #define GLOBAL_SIZE (gridDim.x * (ulong)blockDim.x)
 #define ZERO(type) (type{})
 #define mul_hi __umulhi
+#define clz __clz
 
 // A kernel whose last parameter is followed by this gets `local_memory`, sized at each launch.
 #define AND_LOCAL_MEMORY
@@ -32,6 +40,7 @@ extern __shared__ uint4 local_memory[];
 
 #define KERNEL __kernel
 #define GROUP_OF(threads) __attribute__((reqd_work_group_size(threads, 1, 1)))
+#define FULL_OCCUPANCY GROUP_OF
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local
@@ -40,6 +49,7 @@ extern __shared__ uint4 local_memory[];
 #define LOCAL_ID ((uint)get_local_id(0))
 #define LOCAL_ID_Y ((uint)get_local_id(1))
 #define GROUP_ID ((uint)get_group_id(0))
+#define GROUP_COUNT ((uint)get_num_groups(0))
 #define ZERO(type) ((type)(0))
 #define AND_LOCAL_MEMORY , __local uint4* local_memory
 #define GLOBAL_ID ((ulong)get_global_id(0))

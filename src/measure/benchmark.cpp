@@ -23,6 +23,9 @@ std::vector<Row> unmeasured_rows(const Benchmark& benchmark, const Case& asked, 
 }
 
 void add_shares_of_copy(const Benchmark& benchmark, std::span<Row> rows) {
+  if (benchmark.copy_method.empty()) {
+    return;
+  }
   std::map<std::string, double> copies;
   for (const Row& row : rows) {
     if (row.status == Status::ok && row.id.method == benchmark.copy_method) {

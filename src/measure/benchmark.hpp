@@ -36,8 +36,10 @@ struct Benchmark {
   std::string better;
   std::vector<Axis> axes;  ///< Outermost first.
   std::vector<std::string> methods;
-  /// The method that only copies the same bytes, if rows are to be shown as shares of it. Methods
-  /// then vary fastest, so that each runs soon after the copy. Otherwise the last axis does.
+  /// Each method runs soon after the others on the same params. Otherwise the last axis varies
+  /// fastest.
+  bool methods_vary_fastest = false;
+  /// The method that only copies the same bytes, if rows are to be shown as shares of it.
   std::string copy_method;
 
   /// Whether a case is run when the user names no method.

@@ -36,6 +36,9 @@ struct Mismatch {
 std::optional<Mismatch> compare(const Contents& contents, std::span<const std::byte> memory,
                                 std::uint64_t offset);
 
+/// 2^64 over the golden ratio. It is odd, so multiplying by it can be undone.
+inline constexpr std::uint64_t golden_multiplier = 0x9e3779b97f4a7c15;
+
 /// Endless contents that neither repeat nor compress: no two of their 8-byte words are equal.
 class Pattern {
  public:
@@ -58,11 +61,10 @@ class Pattern {
  private:
   static constexpr std::size_t word_bytes = sizeof(std::uint64_t);
 
-  // One to one, since odd multipliers and folding the top half down can each be undone. The
-  // multiplier is 2^64 over the golden ratio.
+  // One to one, since folding the top half down can be undone too.
   static std::uint64_t scramble(std::uint64_t value) {
     for (int round = 0; round < 2; ++round) {
-      value *= 0x9e3779b97f4a7c15;
+      value *= golden_multiplier;
       value ^= value >> 32U;
     }
     return value;

@@ -28,7 +28,7 @@ void Rotation::verify(std::span<std::byte> part, std::uint64_t offset,
     const std::uint64_t within = within_window(first->offset);
     throw WrongData(fmt::format(
         "wrong data at offset {}{}: expected {:#04x}, found {:#04x}", within,
-        within < window_bytes_ ? "" : ", past the end of the destination",
+        within < written_bytes_ ? "" : ", past the end of the destination",
         std::to_integer<unsigned>(first->expected), std::to_integer<unsigned>(first->found)));
   }
 }

@@ -14,17 +14,23 @@ namespace linerate::measure {
 class Rotation {
  public:
   Rotation(std::uint64_t window_bytes, std::uint64_t windows)
-      : window_bytes_(window_bytes), stride_(stride_for(window_bytes)), windows_(windows) {}
+      : window_bytes_(window_bytes),
+        written_bytes_(window_bytes),
+        stride_(stride_for(window_bytes)),
+        windows_(windows) {}
 
   static std::uint64_t stride_for(std::uint64_t window_bytes) {
     return round_up(window_bytes, 4 * KiB);
   }
 
+  /// From now on a step writes only the start of its window, and the rest counts as a gap.
+  void write_only(std::uint64_t bytes) { written_bytes_ = bytes; }
+
   [[nodiscard]] std::uint64_t window_bytes() const { return window_bytes_; }
   [[nodiscard]] std::uint64_t arena_bytes() const { return windows_ * stride_; }
   /// The cache lines that the windows take up, which for tiny ones is far less than the arena.
   [[nodiscard]] std::uint64_t touched_bytes() const {
-    return windows_ * round_up(window_bytes_, 128);
+    return windows_ * round_up(written_bytes_, 128);
   }
   /// How much of the arena the windows visited since `rewind` cover.
   [[nodiscard]] std::uint64_t visited_bytes() const { return std::min(steps_, windows_) * stride_; }
@@ -41,9 +47,9 @@ class Rotation {
   void split(std::span<std::byte> part, std::uint64_t offset, const Visit& visit) const {
     while (!part.empty()) {
       const std::uint64_t within = within_window(offset);
-      const bool in_window = within < window_bytes_;
+      const bool in_window = within < written_bytes_;
       const std::uint64_t run =
-          std::min((in_window ? window_bytes_ : stride_) - within, part.size());
+          std::min((in_window ? written_bytes_ : stride_) - within, part.size());
       visit(part.first(run), offset, in_window);
       part = part.subspan(run);
       offset += run;
@@ -56,6 +62,7 @@ class Rotation {
 
  private:
   std::uint64_t window_bytes_;
+  std::uint64_t written_bytes_;
   std::uint64_t stride_;
   std::uint64_t windows_;
   std::uint64_t steps_ = 0;

@@ -1,15 +1,18 @@
 #include "measure/route.hpp"
 
+#include <utility>
+
 namespace linerate::measure {
 
 Route::Route(Bench& bench, std::size_t track, Rotation rotation, Direction direction,
-             bool for_kernels)
+             bool for_kernels, Contents source, Contents result)
     : bench_(&bench),
       arenas_(&bench.arenas(track)),
       rotation_(rotation),
       direction_(direction),
       for_kernels_(for_kernels),
-      pattern_(bench.fresh_pattern()) {
+      source_(std::move(source)),
+      result_(std::move(result)) {
   whole_.device = arenas_->device->span().subspan(0, rotation.arena_bytes());
   bind_host_end();
 }
@@ -34,25 +37,29 @@ Route::Ends Route::next() {
   return ends;
 }
 
-// Filling the arenas from start to end also pushes their starts out of the caches.
-void Route::prepare() { refill(rotation_.arena_bytes()); }
-
-void Route::rearm() { refill(Rotation::stride_for(rotation_.window_bytes())); }
+Track Route::track(device::Queue& queue, std::function<void(const Ends&)> step) {
+  return {.queue = &queue,
+          .step = [this, step = std::move(step)] { step(next()); },
+          // Filling the arenas from start to end also pushes their starts out of the caches.
+          .prepare = [this] { refill(rotation_.arena_bytes()); },
+          .verify = [this] { verify(); },
+          .rearm = [this] { refill(Rotation::stride_for(rotation_.window_bytes())); }};
+}
 
 void Route::refill(std::uint64_t bytes) {
   const bool upward = direction_ == Direction::to_device;
-  const Contents poison = poison_for(pattern_);
-  bench_->fill(whole_.device.subspan(0, bytes), upward ? poison : pattern_);
-  fill(arenas_->host.for_host().first(bytes), 0, upward ? pattern_ : poison);
+  const Contents poison = poison_for(result_);
+  bench_->fill(whole_.device.subspan(0, bytes), upward ? poison : source_);
+  fill(arenas_->host.for_host().first(bytes), 0, upward ? source_ : poison);
   bind_host_end();
   rotation_.rewind();
 }
 
 void Route::verify() {
   if (direction_ == Direction::to_device) {
-    bench_->verify(whole_.device, rotation_, pattern_);
+    bench_->verify(whole_.device, rotation_, result_);
   } else {
-    rotation_.verify(arenas_->host.for_host().first(rotation_.visited_bytes()), 0, pattern_);
+    rotation_.verify(arenas_->host.for_host().first(rotation_.visited_bytes()), 0, result_);
   }
 }
 

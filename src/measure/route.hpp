@@ -18,19 +18,18 @@ class Route {
     DeviceSpan host_for_kernel;  ///< If it is.
   };
 
-  Route(Bench& bench, std::size_t track, Rotation rotation, Direction direction, bool for_kernels);
+  /// With `source` in one arena, the steps must leave `result` in the windows of the other.
+  Route(Bench& bench, std::size_t track, Rotation rotation, Direction direction, bool for_kernels,
+        Contents source, Contents result);
 
   [[nodiscard]] Direction direction() const { return direction_; }
 
-  Ends next();
-  /// Fills the source with fresh data and poisons the destination.
-  void prepare();
-  /// The same, for one window.
-  void rearm();
-  /// Checks every window handed out since then. Throws `WrongData`.
-  void verify();
+  /// A track that runs `step` on the next ends. It refers to this route.
+  Track track(device::Queue& queue, std::function<void(const Ends&)> step);
 
  private:
+  Ends next();
+  void verify();
   void refill(std::uint64_t bytes);
   void bind_host_end();
 
@@ -39,7 +38,8 @@ class Route {
   Rotation rotation_;
   Direction direction_;
   bool for_kernels_;
-  Contents pattern_;
+  Contents source_;
+  Contents result_;
   Ends whole_{};
 };
 

@@ -36,14 +36,13 @@ Filling::~Filling() {
   }
 }
 
-void Filling::copy(Reuse granted, std::byte* to, const std::byte* from, std::size_t bytes) const {
+Fill Filling::of(Reuse granted) const {
   if (read_by_cpu_) {
-    std::memcpy(to, from, bytes);
-  } else if (granted == Reuse::early) {
-    demoting_copy(to, from, bytes);
-  } else {
-    stream_copy(to, from, bytes);
+    return [](std::byte* to, const std::byte* from, std::size_t bytes) {
+      std::memcpy(to, from, bytes);
+    };
   }
+  return granted == Reuse::early ? demoting_copy : stream_copy;
 }
 
 }  // namespace linerate::move

@@ -11,6 +11,9 @@ namespace linerate::move {
 /// Up to about here, a driver copies the data into the command instead of starting a DMA.
 inline constexpr std::uint64_t largest_inline_write = 32 * KiB;
 
+/// A `memcpy` into a slot.
+using Fill = void (*)(std::byte* to, const std::byte* from, std::size_t bytes);
+
 /// Chooses where an upload leaves its data for the device to pick up.
 ///
 /// DMA is slow to read what a core still caches, so data is streamed to memory. Then it crosses the
@@ -24,8 +27,8 @@ class Filling : Immovable {
 
   /// The slots to ask for.
   [[nodiscard]] Reuse reuse() const { return reuse_; }
-  /// Fills part of a slot of the kind that was granted.
-  void copy(Reuse granted, std::byte* to, const std::byte* from, std::size_t bytes) const;
+  /// How to fill a slot of the kind that was granted.
+  [[nodiscard]] Fill of(Reuse granted) const;
 
  private:
   bool read_by_cpu_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 #include "device/device.hpp"
 
@@ -9,10 +10,17 @@
 
 namespace linerate::move {
 
-/// False, with nothing copied, if the queue is busy: a mapping would have to wait for it.
-bool try_mapped_upload(device::Queue& queue, DeviceSpan destination, const std::byte* source);
+/// Below this, mapping and unmapping cost more than the team gains.
+inline constexpr std::uint64_t smallest_mapped = 1 * MiB;
+/// One thread's copy.
+inline constexpr std::uint64_t mapped_slice_bytes = 128 * KiB;
 
-/// False, with nothing copied, if another thread is making one.
+/// Maps `span` for `use`, which must not throw. False, with nothing done, if the mapping would make
+/// a write wait for the queue, or might overlap another thread's.
+bool try_mapped(device::Queue& queue, DeviceSpan span, device::Access access,
+                const std::function<void(std::byte* mapping)>& use);
+
+bool try_mapped_upload(device::Queue& queue, DeviceSpan destination, const std::byte* source);
 bool try_mapped_download(device::Queue& queue, std::byte* destination, DeviceSpan source);
 
 }  // namespace linerate::move

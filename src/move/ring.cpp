@@ -22,47 +22,11 @@ constexpr std::uint64_t share_for_early_reuse = 16 * MiB;
 constexpr auto patience_for_early_reuse = std::chrono::microseconds(160);
 constexpr auto pause_after_refusal = std::chrono::seconds(1);
 
-struct Rings {
-  std::mutex mutex;
-  std::map<std::pair<Backend, std::uint64_t>, std::shared_ptr<Ring>> by_context;
-};
-
-// Never destroyed: by the time static destructors run, the driver may have shut down.
-Rings& rings() {
-  static auto* rings = new Rings;
-  return *rings;
-}
-
-std::pair<Backend, std::uint64_t> context_of(const device::Queue& queue) {
-  return {queue.view().backend, queue.device().context_id()};
-}
-
 Ring::TenantId tenant_of(const device::Queue& queue) {
   return {queue.id(), std::this_thread::get_id()};
 }
 
 }  // namespace
-
-std::shared_ptr<Ring> Ring::of(const device::Queue& queue) {
-  const auto context = context_of(queue);
-  const std::scoped_lock lock(rings().mutex);
-  std::shared_ptr<Ring>& ring = rings().by_context[context];
-  if (!ring) {
-    ring = std::make_shared<Ring>();
-  }
-  return ring;
-}
-
-void Ring::release(const device::Queue& queue) {
-  const auto context = context_of(queue);
-  std::unique_lock lock(rings().mutex);
-  const auto entry = rings().by_context.extract(context);
-  lock.unlock();
-  // The destructor waits for the device, so it has to run here and not in another thread's upload.
-  while (entry && entry.mapped().use_count() > 1) {
-    std::this_thread::sleep_for(std::chrono::microseconds(100));
-  }
-}
 
 Ring::~Ring() {
   for (const auto& [id, tenant] : tenants_) {

@@ -11,6 +11,7 @@
 
 #include "device/device.hpp"
 #include "move/free_list.hpp"
+#include "move/per_context.hpp"
 
 namespace linerate::move {
 
@@ -18,7 +19,7 @@ namespace linerate::move {
 ///
 /// Slots come back in any order, and no queue ever waits for another's. A queue that is stuck
 /// behind a long kernel therefore cannot stall, or deadlock, transfers on other queues.
-class Ring : Immovable {
+class Ring : public PerContext<Ring> {
  public:
   static constexpr std::uint64_t capacity = 64 * MiB;
 
@@ -40,11 +41,7 @@ class Ring : Immovable {
   };
   using Lease = std::unique_ptr<Slot, GiveBack>;
 
-  /// The ring of the queue's context. It pins nothing until the first lease.
-  static std::shared_ptr<Ring> of(const device::Queue& queue);
-  /// Drops the ring of the queue's context, once its users and their copies are done.
-  static void release(const device::Queue& queue);
-
+  /// It pins nothing until the first lease.
   Ring() = default;
   ~Ring();
 

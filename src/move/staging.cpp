@@ -35,27 +35,18 @@ std::uint64_t part_size(std::uint64_t bytes, std::uint64_t parts, std::uint64_t 
   return std::clamp(std::bit_floor(bytes / parts), smallest, largest);
 }
 
-// A small team cannot use the whole link, so it loses nothing by small pieces, and finds more of a
-// download still in the cache into which the DMA wrote it.
-std::uint64_t piece_size(std::uint64_t bytes) {
-  const std::uint64_t piece = part_size(bytes, pieces_wanted, smallest_piece, largest_piece);
-  return piece <= piece_per_thread
-             ? piece
-             : std::min(piece, std::bit_floor(team_size() * piece_per_thread));
-}
-
 // The pieces of one transfer, and the slots of those that are in hand.
 class Pieces : Immovable {
  public:
-  Pieces(device::Queue& queue, DeviceSpan whole, Reuse reuse)
+  Pieces(device::Queue& queue, std::uint64_t bytes, std::uint64_t piece_bytes, Reuse reuse)
       : queue_(queue),
-        whole_(whole),
+        bytes_(bytes),
         reuse_(reuse),
-        piece_bytes_(piece_size(whole.size)),
-        helpers_((whole.size + bytes_per_helper / 2) / bytes_per_helper),
+        piece_bytes_(piece_bytes),
+        helpers_((bytes + bytes_per_helper / 2) / bytes_per_helper),
         slice_bytes_(helpers_ == 0
                          ? piece_bytes_
-                         : part_size(whole.size, slices_wanted, smallest_slice, largest_slice)),
+                         : part_size(bytes, slices_wanted, smallest_slice, largest_slice)),
         ring_(Ring::of(queue)) {}
 
   // After an error, a DMA may still be using a slot that is about to be given back.
@@ -72,23 +63,23 @@ class Pieces : Immovable {
   [[nodiscard]] std::uint64_t oldest() const { return oldest_; }
   [[nodiscard]] std::uint64_t next() const { return next_; }
   [[nodiscard]] std::uint64_t bytes_before(std::uint64_t piece) const {
-    return std::min(piece * piece_bytes_, whole_.size);
+    return std::min(piece * piece_bytes_, bytes_);
   }
   [[nodiscard]] std::uint64_t slices_before(std::uint64_t piece) const {
     return divide_up(bytes_before(piece), slice_bytes_);
   }
-  [[nodiscard]] DeviceSpan span(std::uint64_t piece) const {
-    return whole_.subspan(bytes_before(piece), bytes_before(piece + 1) - bytes_before(piece));
+  [[nodiscard]] Stretch stretch(std::uint64_t piece) const {
+    return {bytes_before(piece), bytes_before(piece + 1) - bytes_before(piece)};
   }
   [[nodiscard]] Ring::Slot& slot(std::uint64_t piece) const { return *slots_.at(piece % depth); }
   [[nodiscard]] Ring& ring() const { return *ring_; }
 
   /// Gets a slot for the next piece, if there is one of each. Waits only when none is in hand.
   bool take_next() {
-    if (bytes_before(next_) == whole_.size || next_ - oldest_ == depth) {
+    if (bytes_before(next_) == bytes_ || next_ - oldest_ == depth) {
       return false;
     }
-    const std::uint64_t bytes = span(next_).size;
+    const std::uint64_t bytes = stretch(next_).bytes;
     Ring::Lease& lease = slots_.at(next_ % depth);
     lease = oldest_ == next_ ? ring_->lease(queue_, bytes, reuse_)
                              : ring_->try_lease(queue_, bytes, reuse_);
@@ -102,20 +93,20 @@ class Pieces : Immovable {
 
   Ring::Lease drop_oldest() { return std::move(slots_.at(oldest_++ % depth)); }
 
-  /// A job that calls `copy(slot, place in it, offset in the transfer, bytes)` for each slice.
+  /// A job that calls `copy(slot, place in it, stretch)` for each slice.
   template <class Copy>
   [[nodiscard]] Job job(Copy copy) const {
-    return {divide_up(whole_.size, slice_bytes_), helpers_, [this, copy](std::uint64_t slice) {
+    return {divide_up(bytes_, slice_bytes_), helpers_, [this, copy](std::uint64_t slice) {
               const std::uint64_t offset = slice * slice_bytes_;
               const Ring::Slot& holder = slot(offset / piece_bytes_);
-              copy(holder, holder.data + offset % piece_bytes_, offset,
-                   std::min(slice_bytes_, whole_.size - offset));
+              copy(holder, holder.data + offset % piece_bytes_,
+                   Stretch{offset, std::min(slice_bytes_, bytes_ - offset)});
             }};
   }
 
  private:
   device::Queue& queue_;
-  DeviceSpan whole_;
+  std::uint64_t bytes_;
   Reuse reuse_;
   std::uint64_t piece_bytes_;
   std::uint64_t helpers_;
@@ -126,15 +117,61 @@ class Pieces : Immovable {
   std::uint64_t next_ = 0;
 };
 
+class RangeToDevice final : public Outbound {
+ public:
+  RangeToDevice(device::Queue& queue, DeviceSpan destination, const std::byte* source)
+      : queue_(queue), destination_(destination), source_(source) {}
+
+  void pack(std::byte* staged, Stretch stretch, Fill fill) const override {
+    fill(staged, source_ + stretch.offset, stretch.bytes);
+  }
+  void send(const std::byte* staged, Stretch stretch, device::Event& done) override {
+    queue_.write(destination_.subspan(stretch.offset, stretch.bytes), staged, &done);
+  }
+
+ private:
+  device::Queue& queue_;
+  DeviceSpan destination_;
+  const std::byte* source_;
+};
+
+class RangeToHost final : public Inbound {
+ public:
+  RangeToHost(device::Queue& queue, std::byte* destination, DeviceSpan source)
+      : queue_(queue), destination_(destination), source_(source) {}
+
+  void fetch(std::byte* staged, Stretch stretch, device::Event& done) override {
+    queue_.read(staged, source_.subspan(stretch.offset, stretch.bytes), &done);
+  }
+  void unpack(const std::byte* staged, Stretch stretch) const override {
+    stream_copy(destination_ + stretch.offset, staged, stretch.bytes);
+  }
+
+ private:
+  device::Queue& queue_;
+  std::byte* destination_;
+  DeviceSpan source_;
+};
+
 }  // namespace
 
-std::uint64_t staged_upload(device::Queue& queue, DeviceSpan destination, const std::byte* source) {
-  const Filling filling(queue.device(), destination.size);
-  Pieces pieces(queue, destination, filling.reuse());
-  Job fill = pieces.job([&filling, source](const Ring::Slot& slot, std::byte* staged,
-                                           std::uint64_t offset, std::uint64_t bytes) {
-    filling.copy(slot.reuse, staged, source + offset, bytes);
-  });
+// A small team cannot use the whole link, so it loses nothing by small pieces, and finds more of a
+// download still in the cache into which the DMA wrote it.
+std::uint64_t piece_size(std::uint64_t bytes) {
+  const std::uint64_t piece = part_size(bytes, pieces_wanted, smallest_piece, largest_piece);
+  return piece <= piece_per_thread
+             ? piece
+             : std::min(piece, std::bit_floor(team_size() * piece_per_thread));
+}
+
+std::uint64_t stage(device::Queue& queue, Outbound& cargo, std::uint64_t bytes,
+                    std::uint64_t piece_bytes) {
+  const Filling filling(queue.device(), bytes);
+  Pieces pieces(queue, bytes, piece_bytes, filling.reuse());
+  Job fill =
+      pieces.job([&filling, &cargo](const Ring::Slot& slot, std::byte* staged, Stretch stretch) {
+        cargo.pack(staged, stretch, filling.of(slot.reuse));
+      });
   for (;;) {
     while (pieces.take_next()) {
       fill.offer(pieces.slices_before(pieces.next()));
@@ -145,17 +182,17 @@ std::uint64_t staged_upload(device::Queue& queue, DeviceSpan destination, const 
     }
     fill.finish(pieces.slices_before(oldest + 1));
     const Ring::Slot& slot = pieces.slot(oldest);
-    queue.write(pieces.span(oldest), slot.data, slot.copied.get());
+    cargo.send(slot.data, pieces.stretch(oldest), *slot.copied);
     pieces.ring().retire(pieces.drop_oldest());
   }
 }
 
-std::uint64_t staged_download(device::Queue& queue, std::byte* destination, DeviceSpan source) {
+std::uint64_t stage(device::Queue& queue, Inbound& cargo, std::uint64_t bytes,
+                    std::uint64_t piece_bytes) {
   // DMA into lines that a core still caches runs at less than half speed.
-  Pieces pieces(queue, source, Reuse::late);
-  Job drain =
-      pieces.job([=](const Ring::Slot& /*slot*/, const std::byte* staged, std::uint64_t offset,
-                     std::uint64_t bytes) { stream_copy(destination + offset, staged, bytes); });
+  Pieces pieces(queue, bytes, piece_bytes, Reuse::late);
+  Job drain = pieces.job([&cargo](const Ring::Slot& /*slot*/, const std::byte* staged,
+                                  Stretch stretch) { cargo.unpack(staged, stretch); });
   std::uint64_t arrived = 0;
   const auto await_arrival = [&] {
     pieces.slot(arrived).copied->wait();
@@ -164,7 +201,7 @@ std::uint64_t staged_download(device::Queue& queue, std::byte* destination, Devi
   for (;;) {
     while (pieces.take_next()) {
       const Ring::Slot& slot = pieces.slot(pieces.next() - 1);
-      queue.read(slot.data, pieces.span(pieces.next() - 1), slot.copied.get());
+      cargo.fetch(slot.data, pieces.stretch(pieces.next() - 1), *slot.copied);
     }
     const std::uint64_t oldest = pieces.oldest();
     if (oldest == pieces.next()) {
@@ -182,6 +219,16 @@ std::uint64_t staged_download(device::Queue& queue, std::byte* destination, Devi
     }
     pieces.drop_oldest();
   }
+}
+
+std::uint64_t staged_upload(device::Queue& queue, DeviceSpan destination, const std::byte* source) {
+  RangeToDevice cargo(queue, destination, source);
+  return stage(queue, cargo, destination.size, piece_size(destination.size));
+}
+
+std::uint64_t staged_download(device::Queue& queue, std::byte* destination, DeviceSpan source) {
+  RangeToHost cargo(queue, destination, source);
+  return stage(queue, cargo, source.size, piece_size(source.size));
 }
 
 }  // namespace linerate::move

@@ -1,5 +1,7 @@
 // Chooses the way that each transfer takes.
 
+#include "move/transfer.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <limits>
@@ -11,16 +13,13 @@
 #include "move/filling.hpp"
 #include "move/mapping.hpp"
 #include "move/ring.hpp"
+#include "move/scratch.hpp"
 #include "move/staging.hpp"
 #include "move/worker_pool.hpp"
 
 namespace linerate {
 namespace {
 
-// Below this, one thread is all that a download can use.
-constexpr std::uint64_t smallest_staged_download = 128 * KiB;
-// Below this, mapping and unmapping cost more than the team gains.
-constexpr std::uint64_t smallest_mapped = 1 * MiB;
 // Below this, a transfer is over before a sleeping team arrives...
 constexpr std::uint64_t smallest_for_waking = 2 * MiB;
 // ...unless transfers follow each other so closely that it stays awake for the next.
@@ -59,7 +58,7 @@ std::uint64_t upload_some(device::Queue& queue, DeviceSpan destination, const st
     queue.write(destination, source, nullptr);
     return destination.size;
   }
-  if (destination.size >= smallest_mapped && device.maps_in_place() &&
+  if (destination.size >= move::smallest_mapped && device.maps_in_place() &&
       move::try_mapped_upload(queue, destination, source)) {
     return destination.size;
   }
@@ -77,12 +76,12 @@ std::uint64_t download_some(device::Queue& queue, DeviceSpan source, std::byte* 
   if (const std::uint64_t pinned = device.pinned_prefix({destination, source.size})) {
     return by_driver(pinned);
   }
-  if (source.size < smallest_staged_download || !team_pays(source.size)) {
+  if (source.size < move::smallest_staged_download || !team_pays(source.size)) {
     return by_driver(source.size);
   }
   if (device.maps_in_place()) {
-    const bool mapped =
-        source.size >= smallest_mapped && move::try_mapped_download(queue, destination, source);
+    const bool mapped = source.size >= move::smallest_mapped &&
+                        move::try_mapped_download(queue, destination, source);
     return mapped ? source.size : by_driver(source.size);
   }
   const std::uint64_t staged = move::staged_download(queue, destination, source);
@@ -90,31 +89,41 @@ std::uint64_t download_some(device::Queue& queue, DeviceSpan source, std::byte* 
 }
 
 template <class Byte, class MoveSome>
-void transfer(Queue queue, DeviceSpan span, Byte* host, std::uint64_t bytes, MoveSome move_some) {
-  const DeviceSpan part = move::checked_part(queue, span, bytes, "device span");
-  check_host_side(host, bytes);
-  const auto borrowed = move::enter(queue);
-  for (std::uint64_t done = 0; done < bytes;) {
-    done += move_some(*borrowed, part.subspan(done), host + done);
+void transfer(device::Queue& queue, DeviceSpan span, Byte* host, MoveSome move_some) {
+  for (std::uint64_t done = 0; done < span.size;) {
+    done += move_some(queue, span.subspan(done), host + done);
   }
-  if (bytes > move::largest_inline_write) {
+  if (span.size > move::largest_inline_write) {
     last_transfer_end.store(Clock::now(), std::memory_order_relaxed);
   }
 }
 
 }  // namespace
 
+void move::upload(device::Queue& queue, DeviceSpan destination, const std::byte* source) {
+  transfer(queue, destination, source, upload_some);
+}
+
+void move::download(device::Queue& queue, std::byte* destination, DeviceSpan source) {
+  transfer(queue, source, destination, download_some);
+}
+
 void upload(Queue queue, DeviceSpan destination, const void* source, std::uint64_t bytes) {
-  transfer(queue, destination, static_cast<const std::byte*>(source), bytes, upload_some);
+  const DeviceSpan part = move::checked_part(queue, destination, bytes, "device span");
+  check_host_side(source, bytes);
+  move::upload(*move::enter(queue), part, static_cast<const std::byte*>(source));
 }
 
 void download(Queue queue, void* destination, DeviceSpan source, std::uint64_t bytes) {
-  transfer(queue, source, static_cast<std::byte*>(destination), bytes, download_some);
+  const DeviceSpan part = move::checked_part(queue, source, bytes, "device span");
+  check_host_side(destination, bytes);
+  move::download(*move::enter(queue), static_cast<std::byte*>(destination), part);
 }
 
 void release(Queue queue) {
   const auto borrowed = move::enter(queue);
   move::Ring::release(*borrowed);
+  move::ScratchPool::release(*borrowed);
   borrowed->device().release_kernels();
 }
 

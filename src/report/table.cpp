@@ -32,7 +32,7 @@ constexpr std::array marks{
     Mark{"converged", false, '~',
          "time ran out before the precision was reached; raise --max-time"},
     Mark{"cache_resident", true, '*',
-         "the data fitted in a cache: it is tiny, or free memory was short"},
+         "data came from a cache: it is small or repeated, or free memory was short"},
     Mark{"uneven", true, '<',
          "one direction ended early, and the other then ran alone; so the sum, which is timed "
          "until both have ended, is less than its parts"},
@@ -66,8 +66,9 @@ Labels labels_of(const Case& id) {
   }
   // The order of keys in a file means nothing, and tools such as jq change it.
   std::ranges::sort(labels, {}, [](const auto& label) {
-    constexpr std::array<std::string_view, 6> leading{"numa",  "memory", "direction",
-                                                      "batch", "rows",   "cols"};
+    constexpr auto leading =
+        std::to_array<std::string_view>({"numa", "memory", "direction", "from", "to", "pattern",
+                                         "source", "dest", "batch", "rows", "cols"});
     return std::pair(std::ranges::find(leading, label.first) - leading.begin(), label.first);
   });
   labels.emplace_back("method", id.method);
@@ -114,10 +115,41 @@ std::string copy_share_text(const Row& row) {
   return share.is_number() ? fmt::format("{:.0f}%", 100 * share.get<double>()) : "-";
 }
 
-// Where the column "of copy" goes, in a table that has it.
-constexpr int copy_share_column = 2;
+// The columns that only some tables have.
+struct ExtraColumns {
+  bool copy_share;
+  bool device_time;
 
-Grid::Line line_of(const Row& row, bool with_copy_share) {
+  // `always` has the value, the spread, the share of the limit, the time and the marks.
+  [[nodiscard]] std::vector<std::string> added_to(std::vector<std::string> always,
+                                                  std::string share, std::string time) const {
+    if (device_time) {
+      always.insert(always.end() - 1, std::move(time));
+    }
+    if (copy_share) {
+      always.insert(always.begin() + 2, std::move(share));
+    }
+    return always;
+  }
+};
+
+std::string remark_on(const Row& row) {
+  if (!row.verified) {
+    return "not verified";
+  }
+  if (!row.extra("map_seconds").is_null()) {
+    return fmt::format("of which map {} and unmap {}; the rest is a copy by one thread",
+                       duration_text(row.extra("map_seconds")),
+                       duration_text(row.extra("unmap_seconds")));
+  }
+  if (row.extra("timed_copies") != row.extra("copies")) {
+    return fmt::format("timed on the first {} of {} copies", plain(row.extra("timed_copies")),
+                       plain(row.extra("copies")));
+  }
+  return "";
+}
+
+Grid::Line line_of(const Row& row, const ExtraColumns& extra) {
   if (row.status != measure::Status::ok) {
     const bool failed = row.status == measure::Status::failed;
     return {.remark = (failed ? "FAILED: " : "skipped: ") + row.reason};
@@ -127,19 +159,11 @@ Grid::Line line_of(const Row& row, bool with_copy_share) {
   for (const Mark& mark : marks) {
     signs.append(has_mark(row, mark) ? 1 : 0, mark.sign);
   }
-  Grid::Line line{.figures = {format_figure(figure.value), spread_text(figure), share_text(figure),
-                              duration_text(row.extra("seconds")), signs}};
-  if (with_copy_share) {
-    line.figures.insert(line.figures.begin() + copy_share_column, copy_share_text(row));
-  }
-  if (!row.verified) {
-    line.remark = "not verified";
-  } else if (!row.extra("map_seconds").is_null()) {
-    line.remark = fmt::format("of which map {} and unmap {}; the rest is a copy by one thread",
-                              duration_text(row.extra("map_seconds")),
-                              duration_text(row.extra("unmap_seconds")));
-  }
-  return line;
+  return {
+      .figures = extra.added_to({format_figure(figure.value), spread_text(figure),
+                                 share_text(figure), duration_text(row.extra("seconds")), signs},
+                                copy_share_text(row), duration_text(row.extra("device_seconds"))),
+      .remark = remark_on(row)};
 }
 
 std::string figure_table(const Rows& rows) {
@@ -149,21 +173,22 @@ std::string figure_table(const Rows& rows) {
       places.insert(plain(nodes));
     }
   }
-  const bool with_copy_share = std::ranges::any_of(
-      rows, [](const Row& row) { return row.extra("share_of_copy").is_number(); });
+  const auto any_has = [&](const char* field) {
+    return std::ranges::any_of(rows, [&](const Row& row) { return row.extra(field).is_number(); });
+  };
+  const ExtraColumns extra{.copy_share = any_has("share_of_copy"),
+                           .device_time = any_has("device_seconds")};
   std::vector<std::pair<Labels, Grid::Line>> lines;
   for (const Row& row : rows) {
     Labels labels = labels_of(row.id);
     if (places.size() > 1) {
       labels.emplace_back("on node", plain(row.extra("host_numa_nodes")));
     }
-    lines.emplace_back(std::move(labels), line_of(row, with_copy_share));
+    lines.emplace_back(std::move(labels), line_of(row, extra));
   }
-  std::vector<std::string> titles{rows.front().unit, "spread", "of limit", "each", ""};
-  if (with_copy_share) {
-    titles.insert(titles.begin() + copy_share_column, "of copy");
-  }
-  std::string text = render(lines, titles);
+  std::string text = render(lines, extra.added_to({rows.front().unit, "spread", "of limit",
+                                                   extra.device_time ? "wall" : "each", ""},
+                                                  "of copy", "events"));
   for (const Mark& mark : marks) {
     if (std::ranges::any_of(rows, [&](const Row& row) { return has_mark(row, mark); })) {
       text += wrap(fmt::format("  {} ", mark.sign), mark.meaning);

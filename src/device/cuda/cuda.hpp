@@ -19,6 +19,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] Traits traits() const override;
   [[nodiscard]] std::optional<std::uint64_t> free_memory() const override;
   [[nodiscard]] std::uint64_t pinned_prefix(std::span<const std::byte> memory) const override;
+  [[nodiscard]] std::optional<Allocation> allocation_at(const void* address) const override;
   [[nodiscard]] bool buffers_writes() const override;
   [[nodiscard]] bool maps_in_place() const override { return false; }
   [[nodiscard]] Address locate_for_kernel(DeviceSpan span, Access /*access*/) const override {
@@ -40,12 +41,17 @@ class CudaDevice final : public Device {
 
  private:
   [[nodiscard]] int ordinal() const;
+  [[nodiscard]] bool kernels_reach_host() const;
 
   CUcontext context_;
 };
 
 unsigned attribute(int ordinal, cudaDeviceAttr which);
 std::string pci_address_of(int ordinal);
+
+std::unique_ptr<Batch> create_batch(CUcontext context, cudaStream_t stream,
+                                    const BlockSide& destination, const BlockSide& source,
+                                    std::span<const Block> blocks);
 
 Census discover();
 std::unique_ptr<Queue> borrow(void* handle);

@@ -4,6 +4,7 @@
 
 #include "device/backends.hpp"
 #include "device/cuda/cuda.hpp"
+#include "device/nvml.hpp"
 
 namespace linerate::device::cuda {
 namespace {
@@ -23,6 +24,7 @@ std::unique_ptr<Device> open(unsigned index) {
 struct Answers {
   std::optional<Traits> traits;
   std::optional<bool> buffers_writes;
+  std::optional<bool> kernels_reach_host;
   std::map<const Kernel*, std::optional<CudaDevice::Function>> functions;
 };
 
@@ -86,6 +88,14 @@ Traits CudaDevice::traits() const {
 bool CudaDevice::buffers_writes() const {
   return remembered(context_id(), &Answers::buffers_writes, [&] {
     return attribute(ordinal(), cudaDevAttrPageableMemoryAccessUsesHostPageTables) == 0;
+  });
+}
+
+// A kernel that touches host memory hangs a confidential-computing virtual machine.
+bool CudaDevice::kernels_reach_host() const {
+  return remembered(context_id(), &Answers::kernels_reach_host, [&] {
+    return attribute(ordinal(), cudaDevAttrCanMapHostMemory) != 0 &&
+           !nvml::confidential_computing();
   });
 }
 

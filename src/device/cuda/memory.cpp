@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include <linerate/error.hpp>
 
@@ -77,6 +78,33 @@ unsigned flags_for(HostKind kind) {
   }
 }
 
+Allocation look_up(CUcontext context, const void* pointer) {
+  const auto address = reinterpret_cast<CUdeviceptr>(pointer);
+  unsigned type = 0;  // Stays 0 for ordinary memory.
+  unsigned managed = 0;
+  CUdeviceptr start = 0;
+  std::size_t size = 0;
+  CUdeviceptr for_kernels = 0;
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+                        CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
+  std::array<void*, attributes.size()> answers{&type, &managed, &start, &size, &for_kernels};
+  call(context, {"cuPointerGetAttributes"}, [&] {
+    return driver().pointer_attributes(attributes.size(), attributes.data(), answers.data(),
+                                       address);
+  });
+  if (type == 0) {
+    return {};
+  }
+  // The range is in device addresses, which on a few systems differ from the host's.
+  const bool within = address - start < size;
+  return {.kind = type == CU_MEMORYTYPE_DEVICE ? MemoryKind::device : MemoryKind::pinned,
+          .managed = managed != 0,
+          .bytes_left =
+              within ? start + size - address : std::numeric_limits<std::uint64_t>::max() - address,
+          .kernels_reach = for_kernels == address};
+}
+
 }  // namespace
 
 std::unique_ptr<Buffer> CudaDevice::allocate(std::uint64_t bytes) const {
@@ -97,27 +125,18 @@ std::unique_ptr<HostMemory> CudaDevice::allocate_host(HostKind kind, std::uint64
 }
 
 std::uint64_t CudaDevice::pinned_prefix(std::span<const std::byte> memory) const {
-  const auto address = reinterpret_cast<CUdeviceptr>(memory.data());
-  unsigned type = 0;  // Stays 0 for ordinary memory.
-  unsigned managed = 0;
-  CUdeviceptr start = 0;
-  std::size_t size = 0;
-  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-  std::array<void*, attributes.size()> answers{&type, &managed, &start, &size};
-  call(context_, {"cuPointerGetAttributes"}, [&] {
-    return driver().pointer_attributes(attributes.size(), attributes.data(), answers.data(),
-                                       address);
-  });
-  if (type == 0) {
-    return 0;
-  }
-  if (type == CU_MEMORYTYPE_DEVICE && managed == 0) {
+  const Allocation found = look_up(context_, memory.data());
+  if (found.kind == MemoryKind::device && !found.managed) {
     throw InvalidArgument("the host side of a transfer points to device memory");
   }
-  // The range is in device addresses, which on a few systems differ from the host's.
-  const bool within = address - start < size;
-  return within ? std::min<std::uint64_t>(memory.size(), start + size - address) : memory.size();
+  return std::min<std::uint64_t>(memory.size(), found.bytes_left);
+}
+
+std::optional<Allocation> CudaDevice::allocation_at(const void* address) const {
+  Allocation found = look_up(context_, address);
+  found.kernels_reach =
+      found.kernels_reach && found.kind == MemoryKind::pinned && kernels_reach_host();
+  return found;
 }
 
 }  // namespace linerate::device::cuda

@@ -50,6 +50,25 @@ class CudaEvent final : public Event {
   cudaEvent_t event_ = nullptr;
 };
 
+class EventPair final : public Stopwatch {
+ public:
+  EventPair(CUcontext context, Queue& queue)
+      : queue_(queue), before_(context, Timestamps::on), after_(context, Timestamps::on) {}
+
+  void start() override { queue_.record(before_); }
+
+  Seconds stop() override {
+    queue_.record(after_);
+    after_.wait();
+    return after_.since(before_);
+  }
+
+ private:
+  Queue& queue_;
+  CudaEvent before_;
+  CudaEvent after_;
+};
+
 std::byte* address_of(DeviceSpan span) {
   return static_cast<std::byte*>(span.handle) + span.offset;
 }
@@ -123,6 +142,11 @@ class CudaQueue final : public Queue {
                  cudaMemcpyDeviceToDevice, nullptr);
   }
 
+  std::unique_ptr<Batch> create_batch(const BlockSide& destination, const BlockSide& source,
+                                      std::span<const Block> blocks) override {
+    return cuda::create_batch(device_.context(), stream_, destination, source, blocks);
+  }
+
   void launch(const Kernel& kernel, Launch shape,
               std::initializer_list<Argument> arguments) override {
     constexpr std::size_t most_parameters = 16;
@@ -154,6 +178,10 @@ class CudaQueue final : public Queue {
 
   std::byte* map(DeviceSpan /*span*/, Access /*access*/) override { refuse_mapping(); }
   void unmap(DeviceSpan /*span*/, std::byte* /*mapping*/) override { refuse_mapping(); }
+
+  std::unique_ptr<Stopwatch> create_stopwatch() override {
+    return std::make_unique<EventPair>(device_.context(), *this);
+  }
 
   void record(Event& event) override {
     run({"cudaEventRecord"}, [&] { return cudaEventRecord(CudaEvent::handle(event), stream_); });

@@ -28,6 +28,9 @@ class OpenClDevice final : public Device {
   [[nodiscard]] Traits traits() const override;
   [[nodiscard]] std::optional<std::uint64_t> free_memory() const override { return std::nullopt; }
   [[nodiscard]] std::uint64_t pinned_prefix(std::span<const std::byte> memory) const override;
+  [[nodiscard]] std::optional<Allocation> allocation_at(const void* /*address*/) const override {
+    return std::nullopt;
+  }
   [[nodiscard]] bool buffers_writes() const override { return false; }
   [[nodiscard]] bool maps_in_place() const override;
   [[nodiscard]] Address locate_for_kernel(DeviceSpan span, Access access) const override;
@@ -49,6 +52,10 @@ unsigned nvidia_arch_of(const cl::Device& device);
 
 /// The device that `discover` lists at `index`.
 cl::Device find_device(unsigned index);
+
+std::unique_ptr<Batch> create_batch(const cl::Device& device, const cl::CommandQueue& queue,
+                                    const BlockSide& destination, const BlockSide& source,
+                                    std::span<const Block> blocks);
 
 Census discover();
 std::unique_ptr<Queue> borrow(void* handle);

@@ -1,5 +1,6 @@
 #include "device/opencl/programs.hpp"
 
+#include <array>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -8,6 +9,8 @@
 
 #include <fmt/core.h>
 #include <linerate/error.hpp>
+
+#include "device/opencl/commands.hpp"
 
 namespace linerate::device::opencl {
 namespace {
@@ -82,10 +85,11 @@ void launch(const Context& context, const cl::CommandQueue& queue, const Kernel&
   if (shape.local_bytes > 0) {
     pass(nullptr, shape.local_bytes);
   }
-  call({"clEnqueueNDRangeKernel"}, [&] {
-    return queue.enqueueNDRangeKernel(built->kernel, cl::NullRange,
-                                      {groups * shape.group_size, shape.group_height},
-                                      {shape.group_size, shape.group_height});
+  const std::array<std::size_t, 2> group{shape.group_size, shape.group_height};
+  const std::array<std::size_t, 2> grid{groups * shape.group_size, shape.group_height};
+  enqueue_command(queue(), {"clEnqueueNDRangeKernel"}, nullptr, [&](cl_event* event) {
+    return clEnqueueNDRangeKernel(queue(), built->kernel(), grid.size(), nullptr, grid.data(),
+                                  group.data(), 0, nullptr, event);
   });
 }
 

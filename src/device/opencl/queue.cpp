@@ -2,6 +2,7 @@
 
 #include <linerate/error.hpp>
 
+#include "device/opencl/commands.hpp"
 #include "device/opencl/opencl.hpp"
 #include "device/opencl/programs.hpp"
 
@@ -22,17 +23,11 @@ class OpenClEvent final : public Event {
   }
 
   Seconds since(Event& earlier) override {
-    return std::chrono::nanoseconds(end_of(event_) - end_of(handle(earlier)));
+    return time_of(event_, CL_PROFILING_COMMAND_END) -
+           time_of(handle(earlier), CL_PROFILING_COMMAND_END);
   }
 
  private:
-  static std::int64_t end_of(const cl::Event& event) {
-    cl_ulong nanoseconds = 0;
-    call({"clGetEventProfilingInfo"},
-         [&] { return event.getProfilingInfo(CL_PROFILING_COMMAND_END, &nanoseconds); });
-    return static_cast<std::int64_t>(nanoseconds);
-  }
-
   cl::Event event_;
 };
 
@@ -65,10 +60,15 @@ class OpenClQueue final : public Queue {
   }
 
   void copy(DeviceSpan destination, DeviceSpan source) override {
-    call({"clEnqueueCopyBuffer", source.size}, [&] {
+    enqueue({"clEnqueueCopyBuffer", source.size}, nullptr, [&](cl_event* event) {
       return clEnqueueCopyBuffer(queue_(), buffer_of(source), buffer_of(destination), source.offset,
-                                 destination.offset, source.size, 0, nullptr, nullptr);
+                                 destination.offset, source.size, 0, nullptr, event);
     });
+  }
+
+  std::unique_ptr<Batch> create_batch(const BlockSide& destination, const BlockSide& source,
+                                      std::span<const Block> blocks) override {
+    return opencl::create_batch(device_.context().device, queue_, destination, source, blocks);
   }
 
   void launch(const Kernel& kernel, Launch shape,
@@ -77,8 +77,9 @@ class OpenClQueue final : public Queue {
   }
 
   std::byte* map(DeviceSpan span, Access access) override {
-    const cl_map_flags flags =
-        access == Access::read ? CL_MAP_READ : CL_MAP_WRITE_INVALIDATE_REGION;
+    const cl_map_flags writing =
+        access == Access::overwrite ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE;
+    const cl_map_flags flags = access == Access::read ? CL_MAP_READ : writing;
     return static_cast<std::byte*>(create({"clEnqueueMapBuffer", span.size}, [&](cl_int* status) {
       return clEnqueueMapBuffer(queue_(), buffer_of(span), CL_TRUE, flags, span.offset, span.size,
                                 0, nullptr, nullptr, status);
@@ -89,6 +90,10 @@ class OpenClQueue final : public Queue {
     call({"clEnqueueUnmapMemObject", span.size}, [&] {
       return clEnqueueUnmapMemObject(queue_(), buffer_of(span), mapping, 0, nullptr, nullptr);
     });
+  }
+
+  std::unique_ptr<Stopwatch> create_stopwatch() override {
+    return std::make_unique<CommandTimes>(queue_);
   }
 
   void record(Event& event) override {
@@ -113,10 +118,9 @@ class OpenClQueue final : public Queue {
   // A command with an event is flushed: polling alone need never start it.
   template <class Command>
   void enqueue(const Call& what, Event* done, const Command& command) {
-    cl_event event = nullptr;
-    call(what, [&] { return command(done != nullptr ? &event : nullptr); });
+    enqueue_command(queue_(), what, done != nullptr ? &OpenClEvent::handle(*done) : nullptr,
+                    command);
     if (done != nullptr) {
-      OpenClEvent::handle(*done) = event;
       call({"clFlush"}, [&] { return queue_.flush(); });
     }
   }

@@ -28,17 +28,6 @@ UNALIGNED(element, AnyElement);
 UNALIGNED(vector, AnyVector);
 UNALIGNED(uint16, AnyLine);
 
-// OpenCL's own `prefetch` does nothing on PoCL, and it has no streaming store.
-#if defined(__x86_64__) || defined(__aarch64__)
-#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
-#define STREAM(address, line) __builtin_nontemporal_store(line, address)
-#define END_STREAMING() __atomic_thread_fence(__ATOMIC_SEQ_CST)
-#else
-#define PREFETCH(address)
-#define STREAM(address, line) (*(address) = (line))
-#define END_STREAMING()
-#endif
-
 // Interleaving the upper half of a block with the lower moves one bit of each element's row number
 // into its column number, so log2(SIDE) rounds transpose it.
 FUNCTION void store_transposed(element* to, long pitch, vector rows[SIDE]) {

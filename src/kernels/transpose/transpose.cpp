@@ -1,20 +1,8 @@
 #include "kernels/transpose/transpose.hpp"
 
+#include "kernels/aligned_base.hpp"
+
 namespace linerate::kernels {
-namespace {
-
-// The GPU kernels judge alignment by the offset. On a GPU, a cl_mem starts aligned.
-DeviceSpan from_aligned_base(DeviceSpan span) {
-  if (span.backend == Backend::cuda) {
-    const std::uint64_t excess =
-        reinterpret_cast<std::uintptr_t>(span.handle) % transposing::BURST_BYTES;
-    span.handle = static_cast<std::byte*>(span.handle) - excess;
-    span.offset += excess;
-  }
-  return span;
-}
-
-}  // namespace
 
 const device::Kernel& transpose(device::Queue& queue, const device::Traits& traits,
                                 DeviceSpan destination, DeviceSpan source,

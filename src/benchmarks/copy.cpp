@@ -1,0 +1,196 @@
+// A destination filled from a list of blocks, by one call for each and by one call for all.
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include <linerate/copy_blocks.hpp>
+
+#include "benchmarks/benchmarks.hpp"
+#include "host/allowance.hpp"
+#include "measure/awaited.hpp"
+#include "measure/block_route.hpp"
+
+namespace linerate::benchmarks {
+namespace {
+
+using namespace measure;
+using device::Sides;
+
+BlockLayout layout_of(const Case& asked) {
+  return {.block_bytes = asked.params.at("source_bytes"),
+          .destination_bytes = asked.params.at("dest_bytes"),
+          .shuffled = asked.params.at("pattern") == "shuffled"};
+}
+
+MemoryKind kind_of(const Json& word) {
+  static const std::map<std::string, MemoryKind> kinds{{"device", MemoryKind::device},
+                                                       {"pinned", MemoryKind::pinned},
+                                                       {"pageable", MemoryKind::pageable}};
+  return kinds.at(word);
+}
+
+// One list, by one method. What a method can set up in advance, its first run does.
+class Copier {
+ public:
+  Copier(std::string method, std::vector<Block> blocks)
+      : method_(std::move(method)), blocks_(std::move(blocks)) {}
+
+  [[nodiscard]] std::uint64_t copies() const { return blocks_.size(); }
+
+  void run(Waiter& waiter, const Sides& sides) {
+    device::Queue& queue = waiter.queue();
+    if (method_ == "driver") {
+      for (const Block& block : blocks_) {
+        waiter.await([&] { sides.copy(queue, block); });
+      }
+    } else if (method_ == "queued") {
+      waiter.await([&] {
+        for (const Block& block : blocks_) {
+          sides.copy(queue, block);
+        }
+      });
+    } else if (method_ == "batch") {
+      std::unique_ptr<device::Batch>& batch = batches_[&queue];
+      if (!batch) {
+        batch = queue.create_batch(sides.destination, sides.source, blocks_);
+      }
+      waiter.await([&] { batch->enqueue(); });
+    } else if (method_ == "one-off") {
+      waiter.await([&] { copy_blocks(queue.view(), sides.destination, sides.source, blocks_); });
+    } else {
+      if (!prepare_time) {
+        const auto start = Clock::now();
+        prepared_ = {queue.view(), sides.destination, sides.source, blocks_};
+        prepare_time = Clock::now() - start;
+      }
+      waiter.await([&] { copy_blocks(queue.view(), sides.destination, sides.source, prepared_); });
+    }
+  }
+
+  std::optional<Seconds> prepare_time;
+
+ private:
+  std::string method_;
+  std::vector<Block> blocks_;
+  std::map<const device::Queue*, std::unique_ptr<device::Batch>> batches_;
+  PreparedBlocks prepared_;
+};
+
+// A list and its preparation take up to 100 bytes a block, and a driver's commands far more.
+std::uint64_t most_copies(const std::string& method) {
+  const bool holds_commands = method == "queued" || method == "batch";
+  return std::clamp<std::uint64_t>(host::available_memory() / (holds_commands ? 8 * KiB : 256), 1,
+                                   32 * MiB);
+}
+
+// The rows count payload, where the memory's limit counts reads and writes.
+std::optional<double> limit_of(const device::Info& info, bool within_device, bool only_writes) {
+  if (!within_device) {
+    return info.link.limit;
+  }
+  const auto both_ways = info.memory_limit();
+  return both_ways && !only_writes ? *both_ways / 2 : both_ways;
+}
+
+std::vector<Figure> run(const Case& asked, Bench& bench) {
+  const BlockLayout layout = layout_of(asked);
+  const MemoryKind from = kind_of(asked.params.at("from"));
+  const MemoryKind to = kind_of(asked.params.at("to"));
+  if (from != MemoryKind::device && to != MemoryKind::device) {
+    throw Unsupported("both sides are in the host; --from or --to must be device");
+  }
+  Rotation rotation = BlockRoute::reserve(bench, from, to, layout.destination_bytes);
+  if (asked.method == "batch") {
+    rotation = {layout.destination_bytes, 1};  // A batch holds its addresses.
+  }
+
+  std::optional<Copier> copier;
+  std::optional<BlockRoute> route;
+  const auto choose_first = [&](std::uint64_t copies) -> AwaitedTrack {
+    if (!copier || copier->copies() != copies) {
+      rotation.write_only(layout.bytes_of_first(copies));
+      copier.emplace(asked.method, layout.first(copies));
+      route.emplace(bench, from, to, layout, rotation);
+    }
+    return [&](Waiter& waiter) {
+      return route->track(waiter.queue(), [&](const Sides& sides) { copier->run(waiter, sides); });
+    };
+  };
+  const std::uint64_t timed =
+      affordable_part(bench, std::min(layout.copies(), most_copies(asked.method)), choose_first);
+  const AwaitedTrack track = choose_first(timed);
+
+  const bool within_device = from == to;
+  const auto fits_in_cache = [&](std::uint64_t bytes) {
+    return within_device ? bench.fits_in_device_cache(bytes) : bench.fits_in_cache(bytes);
+  };
+  const bool source_cached = !layout.shuffled && timed > 1 && fits_in_cache(layout.block_bytes);
+  Figure figure = measure_awaited(
+      bench, track,
+      {.bytes_per_step = layout.bytes_of_first(timed),
+       .limit = limit_of(bench.info(), within_device, source_cached),
+       .cache_resident =
+           source_cached || fits_in_cache((within_device ? 2 : 1) * rotation.touched_bytes())});
+  figure.extras["source_cached"] = source_cached;
+  figure.extras["copies"] = layout.copies();
+  figure.extras["timed_copies"] = timed;
+  if (copier->prepare_time) {
+    figure.extras["prepare_seconds"] = copier->prepare_time->count();
+  }
+  return {figure};
+}
+
+std::vector<Case> rows_of(const Case& asked) {
+  const BlockLayout layout = layout_of(asked);
+  Case row = asked;
+  row.params["blocks"] = layout.whole_blocks();
+  row.params["remainder"] = layout.remainder();
+  return {row};
+}
+
+}  // namespace
+
+Benchmark copy() {
+  const std::vector<std::string> kinds{"device", "pinned", "pageable"};
+  return {
+      .name = "copy",
+      .summary = "Measure ways to fill a destination from many blocks",
+      .unit = "GB/s",
+      .counts = "payload",
+      .better = "higher",
+      .axes = {{.flag = "--from",
+                .param = "from",
+                .help = "Memory of the source",
+                .words = kinds,
+                .standard = "device"},
+               {.flag = "--to",
+                .param = "to",
+                .help = "Memory of the destination",
+                .words = kinds,
+                .standard = "device"},
+               {.flag = "--pattern",
+                .param = "pattern",
+                .help = "One block again and again, or distinct ones in random order",
+                .words = {"repeated", "shuffled"},
+                .standard = "repeated",
+                .in_check_up = "shuffled"},
+               {.flag = "--source-size",
+                .param = "source_bytes",
+                .kind = Axis::Kind::sizes,
+                .help = "Sizes of a block",
+                .standard = "4096"},
+               {.flag = "--dest-size",
+                .param = "dest_bytes",
+                .kind = Axis::Kind::sizes,
+                .help = "Sizes of the destination",
+                .standard = "4096",
+                .in_check_up = "64MiB"}},
+      .methods = {"driver", "queued", "batch", "linerate", "one-off"},
+      .methods_vary_fastest = true,
+      .is_usual = [](const Case& asked, const device::Info&) { return asked.method != "one-off"; },
+      .rows_of = rows_of,
+      .run = run};
+}
+
+}  // namespace linerate::benchmarks
