@@ -9,10 +9,12 @@ endfunction()
 
 if(LINERATE_OPENCL)
   add_example(opencl_round_trip.cpp)
+  add_example(opencl_page_cache.cpp)
   add_example(opencl_planes_to_pixels.cpp)
 endif()
 
 if(LINERATE_WITH_CUDA)
   add_example(cuda_round_trip.cpp)
+  add_example(cuda_gather_rows.cpp)
   add_example(cuda_loader.cu)
 endif()

@@ -6,6 +6,7 @@ add_executable(linerate_with_faults support/faulty_main.cpp)
 target_link_libraries(linerate_with_faults PRIVATE linerate_tool)
 
 add_executable(linerate_tests
+  support/block_lists.cpp
   support/devices.cpp
   support/main.cpp
   support/tool.cpp
@@ -13,7 +14,10 @@ add_executable(linerate_tests
   host/host_test.cpp
   device/conformance_test.cpp
   device/link_test.cpp
+  kernels/blocks_test.cpp
   kernels/transpose_test.cpp
+  move/block_checks_test.cpp
+  move/copy_blocks_test.cpp
   move/parts_test.cpp
   move/process_test.cpp
   move/ring_test.cpp
@@ -21,6 +25,7 @@ add_executable(linerate_tests
   move/transpose_test.cpp
   measure/checking_test.cpp
   measure/sampling_test.cpp
+  benchmarks/copy_test.cpp
   benchmarks/transfer_test.cpp
   benchmarks/transpose_test.cpp
   report/report_test.cpp

@@ -180,6 +180,23 @@ TEST_P(Conformance, ABorrowedQueueIsTheSameQueue) {
   EXPECT_EQ(borrowed->device().context_id(), device->context_id());
 }
 
+TEST_P(Conformance, AStopwatchTimesOnlyTheWorkBetweenItsStartAndStop) {
+  const auto timed = device->create_queue(Timestamps::on);
+  const auto stopwatch = timed->create_stopwatch();
+  const auto from = device->allocate(64 * MiB);
+  const auto to = device->allocate(64 * MiB);
+  const auto time_of = [&](std::uint64_t bytes) {
+    const auto start = Clock::now();
+    stopwatch->start();
+    borrow(timed->view())->copy(to->span().subspan(0, bytes), from->span().subspan(0, bytes));
+    const Seconds on_device = stopwatch->stop();
+    EXPECT_LE(on_device, Clock::now() - start);
+    return on_device;
+  };
+  const Seconds large = time_of(64 * MiB);
+  EXPECT_LT(std::min({time_of(8), time_of(8), time_of(8)}), large);
+}
+
 RUN_ON_EACH_DEVICE(Conformance);
 
 }  // namespace

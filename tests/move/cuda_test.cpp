@@ -6,6 +6,7 @@
 
 #include "device/cuda/call.hpp"
 #include "host/pages.hpp"
+#include "support/block_copies.hpp"
 #include "support/transposes.hpp"
 
 namespace linerate {
@@ -45,6 +46,21 @@ class Cuda : public testing::Test {
     cudaGraph_t graph = nullptr;
     EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
     cudaGraphDestroy(graph);
+  }
+
+  // Ends the capture, and gives what its graph makes of `data`.
+  [[nodiscard]] Bytes replay_on_data() const {
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t replay = nullptr;
+    EXPECT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+    EXPECT_EQ(cudaGraphInstantiateWithFlags(&replay, graph, 0), cudaSuccess);
+    Bytes received(data.size());
+    upload(cuda::queue(stream), span(), data);
+    EXPECT_EQ(cudaGraphLaunch(replay, stream), cudaSuccess);
+    download(cuda::queue(stream), received, span());
+    cudaGraphExecDestroy(replay);
+    cudaGraphDestroy(graph);
+    return received;
   }
 
   Bytes data = test::random_bytes(9 * MiB + 1, 1);
@@ -94,19 +110,85 @@ TEST_F(Cuda, ATransposeTakesRawPointersAndCanBeCaptured) {
   ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
   transpose(cuda::queue(stream), cuda::span(bytes + there.destination_offset, 2 * MiB),
             cuda::span(bytes + there.source_offset, 2 * MiB), there.shape);
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t replay = nullptr;
-  ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
-  ASSERT_EQ(cudaGraphInstantiateWithFlags(&replay, graph, 0), cudaSuccess);
-
-  Bytes received(data.size());
-  upload(cuda::queue(stream), span(), data);
-  EXPECT_EQ(cudaGraphLaunch(replay, stream), cudaSuccess);
-  download(cuda::queue(stream), received, span());
+  const Bytes received = replay_on_data();
   test::transpose_on_host(there, data, data);
   EXPECT_TRUE(test::same(received, data));
-  cudaGraphExecDestroy(replay);
-  cudaGraphDestroy(graph);
+}
+
+TEST_F(Cuda, OnlyPreparedBlocksWithoutPageableMemoryCanBeCaptured) {
+  const Queue queue = cuda::queue(stream);
+  const std::vector<Block> blocks = test::gather(3000, 301).blocks;
+  const HostBuffer between(queue, MiB);
+  const PreparedBlocks within(queue, span().subspan(2 * MiB), span(), blocks);
+  const PreparedBlocks down(queue, pinned(between), span(), blocks);
+  const PreparedBlocks up(queue, span().subspan(4 * MiB), pinned(between),
+                          Blocks(blocks.data(), 1));
+  const PreparedBlocks staged(queue, span(), pageable(data), blocks);
+  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  copy_blocks(queue, within);
+  copy_blocks(queue, down);
+  copy_blocks(queue, up);
+  EXPECT_THROW(copy_blocks(queue, staged), InvalidState);
+  EXPECT_THROW(copy_blocks(queue, span().subspan(2 * MiB), span(), blocks), InvalidState);
+  const Bytes received = replay_on_data();
+  test::copy_on_host(blocks, std::span(data).subspan(2 * MiB), data);
+  EXPECT_TRUE(test::same(std::span(between).first(301UL * 3000),
+                         std::span(data).subspan(2 * MiB, 301UL * 3000)));
+  test::copy_on_host({blocks[0]}, std::span(data).subspan(4 * MiB), between);
+  EXPECT_TRUE(test::same(received, data));
+}
+
+TEST_F(Cuda, BlocksCanLieInManyAllocations) {
+  const Queue queue = cuda::queue(stream);
+  constexpr std::uint64_t bytes = 5003;
+  const auto on_device = anywhere(MemoryKind::device);
+  for (const std::uint64_t count : {1, 2, 9, 60}) {
+    std::vector<std::shared_ptr<void>> allocations;
+    std::vector<HostBuffer> buffers;
+    std::vector<Bytes> results(count, Bytes(bytes));
+    std::array<std::vector<Block>, 5> legs;
+    for (std::uint64_t index = 0; index < count; ++index) {
+      void* own = nullptr;
+      ASSERT_EQ(cudaMalloc(&own, bytes + 1), cudaSuccess);
+      allocations.emplace_back(own, cudaFree);
+      const std::uint64_t pin = address(buffers.emplace_back(queue, bytes).data());
+      const std::uint64_t shared = address(memory) + 2 * index * bytes;
+      legs[0].push_back({address(own) + 1, address(&data[3 * index]), bytes});
+      legs[1].push_back({shared, address(own) + 1, bytes});
+      legs[2].push_back({pin, shared, bytes});
+      legs[3].push_back({address(own), pin, bytes});
+      legs[4].push_back({address(results[index].data()), address(own), bytes});
+    }
+    copy_blocks(queue, on_device, anywhere(MemoryKind::pageable), legs[0]);
+    copy_blocks(queue, PreparedBlocks(queue, on_device, on_device, legs[1]));
+    copy_blocks(queue, anywhere(MemoryKind::pinned), on_device, legs[2]);
+    copy_blocks(queue, PreparedBlocks(queue, on_device, anywhere(MemoryKind::pinned), legs[3]));
+    copy_blocks(queue, anywhere(MemoryKind::pageable), on_device, legs[4]);
+    for (std::uint64_t index = 0; index < count; ++index) {
+      EXPECT_TRUE(test::same(results[index], std::span(data).subspan(3 * index, bytes)));
+    }
+  }
+}
+
+TEST_F(Cuda, MemoryOfAnotherKindThanStatedIsRefused) {
+  const Queue queue = cuda::queue(stream);
+  const std::vector<Block> offsets{{0, 0, 8}};
+  EXPECT_THAT([&] { copy_blocks(queue, span(), pinned(data), offsets); },
+              test::is_refused("the source is stated to be pinned memory, but has pageable"));
+  EXPECT_THAT([&] { copy_blocks(queue, pageable(memory, 8), span(), offsets); },
+              test::is_refused("the destination is stated to be pageable memory, but has device"));
+
+  std::vector<Block> blocks{{0, 0, 0}, {0, address(data.data()), 8}, {8, address(memory) + 99, 8}};
+  const auto on_device = anywhere(MemoryKind::device);
+  EXPECT_THAT([&] { copy_blocks(queue, span(), on_device, blocks); },
+              test::is_refused("the source of block 1 ("));
+  std::swap(blocks[1], blocks[2]);
+  EXPECT_THAT([&] { PreparedBlocks(queue, span(), on_device, blocks); },
+              test::is_refused("the source of block 2 ("));
+  blocks[2].source = address(memory) + 7;
+  EXPECT_THAT([&] { PreparedBlocks(queue, span(), on_device, blocks); },
+              test::is_refused("overlaps"));
+  expect_round_trip(stream);
 }
 
 TEST_F(Cuda, ATransposeOnADefaultStreamFollowsTheCallersWork) {

@@ -4,6 +4,7 @@
 #include <linerate/opencl.hpp>
 
 #include "device/backends.hpp"
+#include "support/block_copies.hpp"
 #include "support/transposes.hpp"
 
 namespace linerate {
@@ -137,6 +138,22 @@ TEST_P(OpenCl, AKernelIsBuiltOnceForAllQueuesUntilTheContextIsReleased) {
   release(queue->view());
   run_on(*other);
   EXPECT_EQ(builds, 2);
+}
+
+TEST_P(OpenCl, BlocksNeedBuffersThatKernelsCanUse) {
+  const std::vector<Block> block{{0, 0, 8}};
+  const DeviceSpan plain = create(CL_MEM_READ_WRITE, 4096);
+  const auto copying = [&](BlockSide to, BlockSide from) {
+    return [=, this] { copy_blocks(queue->view(), to, from, block); };
+  };
+  EXPECT_THAT(copying(create(CL_MEM_READ_ONLY, 8), plain), test::is_refused("CL_MEM_READ_ONLY"));
+  EXPECT_THAT(copying(plain, create(CL_MEM_WRITE_ONLY, 8)), test::is_refused("CL_MEM_WRITE_ONLY"));
+  EXPECT_THAT(copying(plain, anywhere(MemoryKind::device)), test::is_refused("one buffer"));
+
+  const auto other_context = device::open(info().backend, info().index);
+  const PreparedBlocks prepared(queue->view(), plain.subspan(8), plain, block);
+  EXPECT_THAT([&] { copy_blocks(other_context->create_queue({})->view(), prepared); },
+              test::is_refused("another context"));
 }
 
 RUN_ON_EACH_DEVICE(OpenCl);
