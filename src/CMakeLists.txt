@@ -25,7 +25,11 @@ add_library(linerate_library STATIC
   move/blocks/checks.cpp
   move/blocks/copy_blocks.cpp
   move/blocks/launches.cpp
+  move/blocks/packing.cpp
+  move/blocks/piece_plans.cpp
+  move/blocks/prepared_list.cpp
   move/blocks/staged.cpp
+  move/blocks/way.cpp
   move/entry.cpp
   move/filling.cpp
   move/host_buffer.cpp

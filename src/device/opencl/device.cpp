@@ -1,3 +1,6 @@
+#include <map>
+#include <mutex>
+
 #include "device/backends.hpp"
 #include "device/opencl/opencl.hpp"
 #include "device/opencl/programs.hpp"
@@ -11,6 +14,17 @@ std::unique_ptr<Device> open(unsigned index) {
     return cl::Context(device, nullptr, nullptr, nullptr, status);
   });
   return std::make_unique<OpenClDevice>(Context{.context = context, .device = device});
+}
+
+Traits traits_of(const cl::Device& device) {
+  // NVIDIA reports its first-level caches. The A100, and all from Ada on, have about this behind.
+  constexpr std::uint64_t large_nvidia_cache = 40 * MiB;
+  const unsigned arch = nvidia_arch_of(device);
+  return {.kind = kind_of(device),
+          .cache_bytes = arch == 800 || arch >= 890
+                             ? large_nvidia_cache
+                             : query<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+          .compute_units = query<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
 }
 
 }  // namespace
@@ -30,18 +44,21 @@ std::uint64_t OpenClDevice::context_id() const {
 
 std::string OpenClDevice::pci_address() const { return pci_address_of(context_.device); }
 
+// Asking would cost a third of a small launch. The devices are retained, so that no other can take
+// over a handle, and never released: a static destructor may call the library.
 Traits OpenClDevice::traits() const {
-  // NVIDIA reports its first-level caches. The A100, and all from Ada on, have about this behind.
-  constexpr std::uint64_t large_nvidia_cache = 40 * MiB;
-  const unsigned arch = nvidia_arch_of(context_.device);
-  return {.kind = kind_of(context_.device),
-          .cache_bytes = arch == 800 || arch >= 890
-                             ? large_nvidia_cache
-                             : query<cl_ulong>(context_.device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-          .compute_units = query<cl_uint>(context_.device, CL_DEVICE_MAX_COMPUTE_UNITS)};
+  static auto* mutex = new std::mutex;
+  static auto* known = new std::map<cl_device_id, std::pair<cl::Device, Traits>>;
+  const std::scoped_lock lock(*mutex);
+  auto found = known->find(context_.device());
+  if (found == known->end()) {
+    found =
+        known->try_emplace(context_.device(), context_.device, traits_of(context_.device)).first;
+  }
+  return found->second.second;
 }
 
-bool OpenClDevice::maps_in_place() const { return kind_of(context_.device) == Kind::cpu; }
+bool OpenClDevice::maps_in_place() const { return traits().kind == Kind::cpu; }
 
 void OpenClDevice::release_kernels() const { forget_kernels(context_.context); }
 

@@ -26,8 +26,9 @@ enum {
   EVENLY_SPACED,  // The first entry, and the step to the next.
   INDEXED,        // The lowest entry, a step, and for each piece a 32-bit count of steps.
 };
+// Written with one comparison, since Oclgrind misreads the switch that two would become.
 #define COLUMN_LENGTH(form, pieces) \
-  ((form) == IN_FULL ? (pieces) : (form) == EVENLY_SPACED ? 2 : 2 + ((pieces) + 1) / 2)
+  ((form) == IN_FULL ? (pieces) : 2 + (form) / INDEXED * (((pieces) + 1) / 2))
 
 // The bytes of a piece before its first whole word. That word is aligned in the destination, and
 // the aligned four-byte units that hold its source do not start before the piece.

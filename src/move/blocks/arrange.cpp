@@ -128,11 +128,16 @@ void check_overlaps(const BlockList& list, std::span<const Block> sorted,
 }
 
 // The host is the slower side, and a device reads at random faster than it writes. So a list
-// follows its source only if that is in the host, or lies dense where the destination does not.
+// follows its side in the host, and otherwise its destination, unless only the source lies dense.
 bool follows_source(const Summary& summary, std::span<const Block> sorted,
-                    const device::Sides& sides) {
+                    const device::Sides& sides, const Placement& placement) {
   if (sides.from_host() || sides.to_host()) {
-    return sides.from_host();
+    // But staged pieces that each lie in one place on the device need no kernel, which gains a
+    // tenth.
+    const Hull& on_device = sides.to_host() ? summary.source : summary.destination;
+    const bool follows_device = !placement.kernels_reach && on_device.bytes() == summary.bytes &&
+                                summary.bytes / summary.count >= KiB;
+    return follows_device ? sides.to_host() : sides.from_host();
   }
   constexpr std::uint64_t near = 256;
   std::uint64_t jumps = 0;
@@ -159,7 +164,7 @@ std::vector<Block> arrange(const BlockList& list, const device::Sides& sides,
                        [](const Block& block) { return block.bytes > 0; });
   sort_on_team(sorted, by_destination);
   check_overlaps(list, sorted, sides, placement);
-  if (follows_source(list.summary(), sorted, sides)) {
+  if (follows_source(list.summary(), sorted, sides, placement)) {
     sort_on_team(sorted, by_source);
   }
   std::size_t last = 0;
