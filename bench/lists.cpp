@@ -36,6 +36,7 @@ struct Recipe {
   std::uint64_t most_bytes = 0;
   std::uint64_t most_blocks = 16 * MiB;
   std::uint64_t source_start = 0;
+  std::uint64_t source_gap = 0;
   std::uint64_t gap = 0;  // After each destination.
   bool scatters = false;  // The destinations are shuffled, and the sources in order.
 };
@@ -57,7 +58,7 @@ std::vector<Block> cook(const Recipe& recipe, std::uint64_t seed) {
   std::uint64_t at = recipe.source_start;
   for (const std::uint32_t index : order) {
     blocks[index].source = at;
-    at += blocks[index].bytes;
+    at += blocks[index].bytes + recipe.source_gap;
   }
   if (recipe.scatters) {
     std::vector<Block> by_source(blocks.size());
@@ -136,8 +137,12 @@ class Draw {
                                        log_uniform(random_, 4 * KiB, 100 * KiB) | 1U}) {
         add(format_size(size), {all_of(size), bytes_ / 4}, from, to);
       }
-      add("4 KiB, gaps", {.sizes = all_of(4 * KiB), .most_bytes = bytes_ / 2, .gap = 4 * KiB}, from,
-          to);
+      add("4 KiB, gaps",
+          {.sizes = all_of(4 * KiB),
+           .most_bytes = bytes_ / 2,
+           .source_gap = 4 * KiB,
+           .gap = 4 * KiB},
+          from, to);
     }
   }
 
