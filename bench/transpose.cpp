@@ -171,6 +171,7 @@ class Contest {
 
   std::vector<double> race(const std::vector<Step>& steps, measure::Rotation rotation) {
     std::vector<std::function<void()>> rotating;
+    rotating.reserve(steps.size());
     for (const Step& step : steps) {
       rotating.emplace_back([&] {
         const std::uint64_t offset = rotation.next();

@@ -1,12 +1,13 @@
 // Rows of a table in ordinary memory, gathered on a CUDA device and then swapped in pairs there.
 
 #include <cstdint>
+#include <cstdio>
 #include <numeric>
 #include <vector>
 
 #include <linerate/cuda.hpp>
 
-int main() {
+int main() try {
   constexpr std::uint64_t width = 96;
   constexpr std::uint64_t row_bytes = width * sizeof(float);
   constexpr std::uint64_t wanted = 5000;
@@ -38,4 +39,7 @@ int main() {
       return 1;
     }
   }
+} catch (const std::exception& error) {
+  std::puts(error.what());
+  return 1;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdio>
 #include <vector>
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
@@ -9,7 +10,7 @@
 #include <CL/opencl.hpp>
 #include <linerate/opencl.hpp>
 
-int main() {
+int main() try {
   constexpr std::uint64_t layers = 4;
   constexpr std::uint64_t pages = 512;
   constexpr std::uint64_t page_bytes = 4096;
@@ -21,7 +22,7 @@ int main() {
   const auto queue = linerate::opencl::queue(cl::CommandQueue::getDefault()());
   const auto cache = linerate::opencl::span(buffer());
   std::vector<std::uint32_t> saved(layers * layer_bytes / sizeof(std::uint32_t));
-  std::generate(saved.begin(), saved.end(), [at = 0U]() mutable { return at++ / 1024; });
+  std::ranges::generate(saved, [at = 0U]() mutable { return at++ / 1024; });
   const auto saved_layer = [&](std::uint64_t layer) {
     return linerate::pageable(&saved[layer * saved.size() / layers], layer_bytes);
   };
@@ -42,4 +43,7 @@ int main() {
       std::equal(result.begin(), result.end(), saved.begin(),
                  [](auto found, auto page) { return found == (page ^ (pages - 1)); });
   return right ? 0 : 1;
+} catch (const std::exception& error) {
+  std::puts(error.what());
+  return 1;
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <iterator>
 #include <type_traits>
+#include <utility>
 
 #include <linerate/views.hpp>
 
@@ -28,8 +29,7 @@ class Blocks {
  public:
   Blocks() = default;
   Blocks(const Block* first, std::size_t count) : first_(first), count_(count) {}
-  template <class Array, class = std::enable_if_t<std::is_convertible_v<
-                             decltype(std::data(std::declval<const Array&>())), const Block*>>>
+  template <class Array, class = decltype(std::data(std::declval<const Array&>())->destination)>
   Blocks(const Array& array) : Blocks(std::data(array), std::size(array)) {}
 
   [[nodiscard]] const Block* data() const { return first_; }

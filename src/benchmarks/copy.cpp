@@ -105,13 +105,14 @@ std::vector<Figure> run(const Case& asked, Bench& bench) {
     rotation = {layout.destination_bytes, 1};  // A batch holds its addresses.
   }
 
-  std::optional<Copier> copier;
-  std::optional<BlockRoute> route;
+  std::unique_ptr<Copier> copier;
+  std::unique_ptr<BlockRoute> route;
   const auto choose_first = [&](std::uint64_t copies) -> AwaitedTrack {
     if (!copier || copier->copies() != copies) {
       rotation.write_only(layout.bytes_of_first(copies));
-      copier.emplace(asked.method, layout.first(copies));
-      route.emplace(bench, from, to, layout, rotation);
+      copier.reset();  // Two long lists might not fit.
+      copier = std::make_unique<Copier>(asked.method, layout.first(copies));
+      route = std::make_unique<BlockRoute>(bench, from, to, layout, rotation);
     }
     return [&](Waiter& waiter) {
       return route->track(waiter.queue(), [&](const Sides& sides) { copier->run(waiter, sides); });

@@ -26,11 +26,12 @@ BlockRoute::BlockRoute(Bench& bench, MemoryKind from, MemoryKind to, const Block
     : host_kind_(host_kind_of(from, to)) {
   const Pattern pattern = bench.fresh_pattern();
   if (host_kind_ == MemoryKind::device) {
-    within_device_.emplace(bench, rotation, pattern, layout.result(pattern, rotation));
+    within_device_ =
+        std::make_unique<DeviceRoute>(bench, rotation, pattern, layout.result(pattern, rotation));
   } else {
-    over_link_.emplace(bench, 0, rotation,
-                       to == MemoryKind::device ? Direction::to_device : Direction::to_host, false,
-                       pattern, layout.result(pattern, rotation));
+    over_link_ = std::make_unique<Route>(
+        bench, 0, rotation, to == MemoryKind::device ? Direction::to_device : Direction::to_host,
+        false, pattern, layout.result(pattern, rotation));
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <memory>
 
 #include "device/sides.hpp"
 #include "measure/block_layout.hpp"
@@ -26,8 +26,8 @@ class BlockRoute : Immovable {
 
  private:
   MemoryKind host_kind_;
-  std::optional<DeviceRoute> within_device_;
-  std::optional<Route> over_link_;
+  std::unique_ptr<DeviceRoute> within_device_;
+  std::unique_ptr<Route> over_link_;
 };
 
 }  // namespace linerate::measure

@@ -217,27 +217,29 @@ TEST_P(CopyBlocks, OffsetsPassFourGibibytes) {
   }
   const auto buffer = device->allocate(high + window);
   const DeviceSpan top = buffer->span().subspan(high);
-  for (const BlockList& list :
-       {test::gather(2, 110'000), test::gather(9, 25'000), test::gather(2000, 101, 2)}) {
+  const auto expect_there_and_back = [&](const BlockList& list, MemoryKind kind, Use use) {
     std::vector<Block> up = list.blocks;
     std::vector<Block> down = list.blocks;
     for (std::size_t index = 0; index < up.size(); ++index) {
       up[index].destination += high;
       down[index].source += high;
     }
-    for (const Route& route : routes) {
-      for (const Use use : test::uses) {
-        const Bytes source = random_bytes(window, 1);
-        Bytes expected = random_bytes(window, 2);
-        const bool upward =
-            route.to == MemoryKind::device && (route.from != route.to || use == Use::once);
-        Memory low = memory_with(upward ? route.from : route.to, upward ? source : expected);
-        queue->write_and_wait(top, (upward ? expected : source).data());
-        upward ? copy(use, buffer->span(), low.side(), up)
-               : copy(use, low.side(), buffer->span(), down);
-        test::copy_on_host(list.blocks, expected, source);
-        EXPECT_TRUE(same(upward ? contents_of(top) : contents_of(low), expected));
-      }
+    Bytes in_low = random_bytes(window, 1);
+    Bytes in_top = random_bytes(window, 2);
+    Memory low = memory_with(kind, in_low);
+    queue->write_and_wait(top, in_top.data());
+    copy(use, buffer->span(), low.side(), up);
+    copy(use, low.side(), buffer->span(), down);
+    test::copy_on_host(list.blocks, in_top, in_low);
+    test::copy_on_host(list.blocks, in_low, in_top);
+    EXPECT_TRUE(same(contents_of(top), in_top));
+    EXPECT_TRUE(same(contents_of(low), in_low));
+  };
+  for (const BlockList& list :
+       {test::gather(2, 110'000), test::gather(9, 25'000), test::gather(2000, 101, 2)}) {
+    for (const MemoryKind kind : {MemoryKind::device, MemoryKind::pinned, MemoryKind::pageable}) {
+      expect_there_and_back(list, kind, Use::once);
+      expect_there_and_back(list, kind, Use::prepared);
     }
   }
 }

@@ -54,7 +54,7 @@ uint append_column(std::vector<std::uint64_t>& table, std::span<const std::uint6
 // long, so a piece with long edges counts double, and a short list is spread over the whole GPU.
 std::uint64_t load_of(const Block& piece) {
   const bool ragged = (piece.destination | piece.source | piece.bytes) % WORD_BYTES != 0;
-  return ragged && piece.bytes > 4 * EDGE_BYTES_PER_THREAD ? 2 : 1;
+  return ragged && piece.bytes > 4UL * EDGE_BYTES_PER_THREAD ? 2 : 1;
 }
 
 std::uint64_t load_of_tile(std::uint64_t blocks, const device::Traits& traits) {
