@@ -22,6 +22,7 @@ add_library(linerate_library STATIC
   kernels/transpose/transpose.cpp
   move/blocks/arrange.cpp
   move/blocks/block_list.cpp
+  move/blocks/by_driver.cpp
   move/blocks/checks.cpp
   move/blocks/copy_blocks.cpp
   move/blocks/launches.cpp

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <iterator>
 #include <type_traits>
 #include <utility>
@@ -24,11 +25,12 @@ inline std::uint64_t address(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
-/// A view of blocks that lie one after another, as in a vector, array or span.
+/// A view of blocks that lie one after another, as in a vector, array, span or braces.
 class Blocks {
  public:
   Blocks() = default;
   Blocks(const Block* first, std::size_t count) : first_(first), count_(count) {}
+  Blocks(std::initializer_list<Block> list) : Blocks(std::data(list), list.size()) {}
   template <class Array, class = decltype(std::data(std::declval<const Array&>())->destination)>
   Blocks(const Array& array) : Blocks(std::data(array), std::size(array)) {}
 

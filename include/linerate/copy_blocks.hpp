@@ -9,7 +9,7 @@
 // in order with the other work on the queue. The blocks of one list are copied in no set order.
 // Sources may overlap each other; a destination must overlap nothing else in its list.
 //
-// With device and pinned memory a call only enqueues, so the memory must be left alone until the
+// With device and pinned memory a call need not wait, so the memory must be left alone until the
 // queue has got that far. A pageable source has been read when the call returns, and a pageable
 // destination has been written.
 
@@ -24,8 +24,8 @@ class PreparedList;
 void copy_blocks(Queue queue, const BlockSide& destination, const BlockSide& source, Blocks blocks);
 
 /// A list that has been checked in full, put in its fastest order and handed to the device. Any
-/// queue of the same context can run it, from several threads at once. It must not outlive that
-/// context, or a graph that has captured it.
+/// queue of the same context can run it, from several threads at once. It does not own the memory
+/// of its sides. It must be destroyed before its context, and after any graph that has captured it.
 class PreparedBlocks {
  public:
   /// An empty list.

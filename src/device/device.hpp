@@ -94,7 +94,8 @@ struct Address {
 /// What the driver knows of the memory at an address.
 struct Allocation {
   MemoryKind kind = MemoryKind::pageable;
-  bool managed = false;          ///< It moves to whoever touches it, and so passes for any kind.
+  bool managed = false;  ///< It moves to whoever touches it, and so passes for any kind.
+  std::uint64_t bytes_before = 0;
   std::uint64_t bytes_left = 0;  ///< From that address on. Pageable memory has no known end.
   bool kernels_reach = false;    ///< Pinned memory that this device's kernels see at that address.
 };

@@ -6,11 +6,10 @@
 #include <memory>
 #include <utility>
 
-#include <linerate/error.hpp>
-
 #include "move/filling.hpp"
 #include "move/host_copy.hpp"
 #include "move/ring.hpp"
+#include "move/transfer.hpp"
 #include "move/worker_pool.hpp"
 
 namespace linerate::move {
@@ -52,10 +51,7 @@ class Pieces : Immovable {
   // After an error, a DMA may still be using a slot that is about to be given back.
   ~Pieces() {
     if (oldest_ < next_) {
-      try {
-        queue_.finish();
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first error is on its way
-      }
+      finish_quietly(queue_);
     }
   }
 

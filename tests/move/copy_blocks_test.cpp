@@ -140,6 +140,39 @@ TEST_P(CopyBlocks, OnlyAPageableDestinationWaitsForEarlierKernels) {
   EXPECT_TRUE(kernel->done());
 }
 
+TEST_P(CopyBlocks, APageableSourceThatIsReallyPinnedHasBeenReadToo) {
+  for (const std::uint64_t count : {1, 3, 50}) {
+    const BlockList list = test::gather(count, 100);
+    const Bytes source = random_bytes(list.source_bytes, 1);
+    Bytes expected(list.destination_bytes);
+    const auto to = buffer_with(expected);
+    const HostBuffer from(queue->view(), source.size());
+    std::ranges::copy(source, from.begin());
+    occupy(*queue, Seconds(0.02));
+    copy_blocks(queue->view(), to->span(), pageable(from), list.blocks);
+    std::ranges::fill(from, std::byte{0});
+    test::copy_on_host(list.blocks, expected, source);
+    EXPECT_TRUE(same(contents_of(to->span()), expected));
+  }
+}
+
+TEST_P(CopyBlocks, NothingArrivesAfterADownloadHasFailed) {
+  const auto from = buffer_with(random_bytes(64, 1));
+  Bytes to(64);
+  const auto kernel = occupy(*queue, Seconds(0.05));
+  int copies = 0;
+  const test::Injection failure([&](const device::Call& call) {
+    return test::role_of(call) == "copy" && ++copies == 2 ? device::Fault::failed
+                                                          : device::Fault::none;
+  });
+  try {
+    copy_blocks(queue->view(), pageable(to), from->span(), {{0, 32, 8}, {32, 0, 8}});
+  } catch (const DeviceError&) {  // Unless it was staged, in one copy.
+    EXPECT_EQ(copies, 2);
+  }
+  EXPECT_TRUE(kernel->done());
+}
+
 TEST_P(CopyBlocks, APreparedListOfAMillionBlocksIsOneLaunch) {
   const BlockList list = test::gather(MiB, 4);
   const auto from = device->allocate(list.source_bytes);

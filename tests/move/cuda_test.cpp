@@ -170,6 +170,36 @@ TEST_F(Cuda, BlocksCanLieInManyAllocations) {
   }
 }
 
+TEST_F(Cuda, NeighboursInTwoAllocationsAreNotOneCopy) {
+  const Queue queue = cuda::queue(stream);
+  constexpr std::uint64_t bytes = 1024;  // Such allocations follow each other without a gap.
+  HostBuffer pinned_data(queue, 64 * bytes);
+  std::copy_n(data.begin(), pinned_data.size(), pinned_data.begin());
+  for (const std::uint64_t count : {3, 64}) {
+    std::vector<std::shared_ptr<void>> allocations;
+    std::vector<Block> up;
+    std::vector<Block> down;
+    for (std::uint64_t index = 0; index < count; ++index) {
+      void* own = nullptr;
+      ASSERT_EQ(cudaMalloc(&own, bytes), cudaSuccess);
+      allocations.emplace_back(own, cudaFree);
+      up.push_back({address(own), index * bytes, bytes});
+      down.push_back({index * bytes, address(own), bytes});
+    }
+    const auto on_device = anywhere(MemoryKind::device);
+    for (const BlockSide& from : {pageable(data), pinned(pinned_data)}) {
+      Bytes once(count * bytes);
+      Bytes prepared(count * bytes);
+      copy_blocks(queue, PreparedBlocks(queue, on_device, from, up));
+      copy_blocks(queue, pageable(once), on_device, down);
+      copy_blocks(queue, on_device, from, up);
+      copy_blocks(queue, PreparedBlocks(queue, pageable(prepared), on_device, down));
+      EXPECT_TRUE(test::same(once, std::span(data).first(once.size())));
+      EXPECT_TRUE(test::same(prepared, once));
+    }
+  }
+}
+
 TEST_F(Cuda, MemoryOfAnotherKindThanStatedIsRefused) {
   const Queue queue = cuda::queue(stream);
   const std::vector<Block> offsets{{0, 0, 8}};

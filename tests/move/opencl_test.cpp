@@ -150,6 +150,11 @@ TEST_P(OpenCl, BlocksNeedBuffersThatKernelsCanUse) {
   EXPECT_THAT(copying(plain, create(CL_MEM_WRITE_ONLY, 8)), test::is_refused("CL_MEM_WRITE_ONLY"));
   EXPECT_THAT(copying(plain, anywhere(MemoryKind::device)), test::is_refused("one buffer"));
 
+  alignas(4096) std::array<std::byte, 4096> host{};
+  const DeviceSpan view = create(CL_MEM_USE_HOST_PTR, host.size(), host.data());
+  EXPECT_THAT([&] { PreparedBlocks(queue->view(), view, pageable(host), {{0, 8, 64}}); },
+              test::is_refused("overlaps"));
+
   const auto other_context = device::open(info().backend, info().index);
   const PreparedBlocks prepared(queue->view(), plain.subspan(8), plain, block);
   EXPECT_THAT([&] { copy_blocks(other_context->create_queue({})->view(), prepared); },

@@ -100,6 +100,7 @@ Allocation look_up(CUcontext context, const void* pointer) {
   const bool within = address - start < size;
   return {.kind = type == CU_MEMORYTYPE_DEVICE ? MemoryKind::device : MemoryKind::pinned,
           .managed = managed != 0,
+          .bytes_before = within ? address - start : 0,
           .bytes_left =
               within ? start + size - address : std::numeric_limits<std::uint64_t>::max() - address,
           .kernels_reach = for_kernels == address};

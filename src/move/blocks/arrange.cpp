@@ -120,7 +120,7 @@ void check_overlaps(const BlockList& list, std::span<const Block> sorted,
       any = true;
     }
   });
-  for (std::size_t number = 0; any; ++number) {
+  for (std::size_t number = 0; any && number < blocks.size(); ++number) {
     if (const Block* writer = writer_over(blocks[number], sorted, placement)) {
       accuse.of_source(*writer, number);
     }

@@ -1,5 +1,6 @@
 #include "move/blocks/checks.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <string_view>
@@ -53,50 +54,52 @@ std::string misfit(const End& end, std::uint64_t offset, std::uint64_t bytes) {
 // Checks that memory is of the kind that its side states, asking once for each allocation.
 class KindCheck {
  public:
-  KindCheck(const device::Device& device, const BlockSide& side) : device_(&device), side_(&side) {}
-
-  [[nodiscard]] bool kernels_reach() const { return kernels_reach_; }
+  KindCheck(const device::Device& device, const BlockSide& side, Placement& placement)
+      : device_(&device), side_(&side), placement_(&placement) {}
 
   /// The other kind that some of those bytes have.
   std::optional<MemoryKind> other_kind_in(std::uint64_t offset, std::uint64_t bytes) {
     for (const std::uint64_t end = offset + bytes; offset < end;) {
-      if (const auto known = begin_by_end_.upper_bound(offset);
-          known != begin_by_end_.end() && known->second <= offset) {
-        offset = known->first;
+      const std::uint64_t at = address(device::pointer_in(*side_, offset));
+      if (const auto known = begin_by_end_.upper_bound(at);
+          known != begin_by_end_.end() && known->second <= at) {
+        offset += known->first - at;
         continue;
       }
       const auto found = device_->allocation_at(device::pointer_in(*side_, offset));
-      if (!found || side_->kind == MemoryKind::pageable) {
-        kernels_reach_ = false;
-        const bool on_device = found && found->kind == MemoryKind::device && !found->managed;
+      if (!found) {
+        placement_->kernels_reach = false;
+        return std::nullopt;
+      }
+      if (side_->kind == MemoryKind::pageable) {
+        // Parts of it may be pinned, and the rest has no known end.
+        placement_->kernels_reach = placement_->undivided = false;
+        const bool on_device = found->kind == MemoryKind::device && !found->managed;
         return on_device ? std::optional(found->kind) : std::nullopt;
       }
       if (found->kind != side_->kind && !found->managed) {
         return found->kind;
       }
-      kernels_reach_ =
-          kernels_reach_ && (side_->kind == MemoryKind::device || found->kernels_reach);
-      if (remembers) {
-        begin_by_end_[offset + found->bytes_left] = offset;
+      placement_->kernels_reach &= side_->kind == MemoryKind::device || found->kernels_reach;
+      placement_->undivided &= found->bytes_left >= end - offset;
+      if (asked_++ > 0) {  // Most calls ask only once, and should not allocate.
+        begin_by_end_[at + found->bytes_left] = at - found->bytes_before;
       }
-      offset += found->bytes_left;
+      offset += std::min(found->bytes_left, end - offset);
     }
     return std::nullopt;
   }
 
-  bool remembers = false;
-
  private:
   const device::Device* device_;
   const BlockSide* side_;
+  Placement* placement_;
   std::map<std::uint64_t, std::uint64_t> begin_by_end_;
-  bool kernels_reach_ = true;
+  std::uint64_t asked_ = 0;
 };
 
-// Gives whether kernels reach it.
-bool check_kind(const device::Device& device, const device::Sides& sides, const End& end,
-                const Hull& hull, std::span<const Block> sample, std::size_t first_number) {
-  KindCheck check(device, *end.side);
+void check_kind(KindCheck check, const device::Sides& sides, const End& end, const Hull& hull,
+                std::span<const Block> sample, std::size_t first_number) {
   const auto refusal = [&](std::string_view what, MemoryKind found) {
     return InvalidArgument(fmt::format("{} is stated to be {} memory, but has {} memory", what,
                                        name_of(end.side->kind), name_of(found)));
@@ -105,9 +108,8 @@ bool check_kind(const device::Device& device, const device::Sides& sides, const 
     if (const auto other = check.other_kind_in(hull.begin, hull.bytes())) {
       throw refusal(fmt::format("the {}", end.role), *other);
     }
-    return check.kernels_reach();
+    return;
   }
-  check.remembers = sample.size() > 1;
   for (std::size_t index = 0; index < sample.size(); ++index) {
     const Block& block = sample[index];
     if (const auto other = check.other_kind_in(block.*end.offset, block.bytes)) {
@@ -119,7 +121,6 @@ bool check_kind(const device::Device& device, const device::Sides& sides, const 
       break;  // Such memory has no ranges to remember, so each block would cost a call.
     }
   }
-  return check.kernels_reach();
 }
 
 }  // namespace
@@ -168,22 +169,24 @@ void check_bounds(const device::Sides& sides, const Summary& summary,
 Placement check_memory(const device::Device& device, const device::Sides& sides,
                        const Summary& summary, std::span<const Block> sample,
                        std::size_t first_number) {
-  Placement placement;
-  std::array<std::optional<device::Address>, 2> starts;
-  auto* start = starts.begin();
-  for (const End& end : ends_of(sides)) {
+  const bool has_addresses = sides.destination.is_anywhere || sides.source.is_anywhere;
+  Placement placement{.undivided = !has_addresses};
+  const auto locate = [&](const End& end) -> device::Address {
     const bool on_device = end.side->kind == MemoryKind::device;
-    if (on_device) {
-      *start = device.locate_for_kernel(end.side->span, end.access);
-    }
     if (!on_device || end.side->is_anywhere) {
-      placement.kernels_reach &=
-          check_kind(device, sides, end, summary.*end.hull, sample, first_number);
+      check_kind({device, *end.side, placement}, sides, end, summary.*end.hull, sample,
+                 first_number);
     }
-    ++start;
-  }
-  if (const auto& [to, from] = starts; to && from && to->allocation == from->allocation) {
-    placement.source_to_destination = from->offset - to->offset;
+    return on_device ? device.locate_for_kernel(end.side->span, end.access)
+                     : device::Address{.offset = address(device::pointer_in(*end.side, 0))};
+  };
+  const std::array ends = ends_of(sides);
+  const device::Address to = locate(ends[0]);
+  const device::Address from = locate(ends[1]);
+  // A device span can be a view of host memory. Addresses of two kinds only lie among each other.
+  const bool mixed = has_addresses && (sides.from_host() || sides.to_host());
+  if (to.allocation == from.allocation && !mixed) {
+    placement.source_to_destination = from.offset - to.offset;
   }
   return placement;
 }

@@ -25,6 +25,8 @@ struct Placement {
   /// What turns an offset in the source into one in the destination, if they share any memory.
   std::optional<std::uint64_t> source_to_destination;
   bool kernels_reach = true;  ///< Both sides, where they are.
+  /// Each side is known to be one allocation, so that a driver takes any range of it.
+  bool undivided = true;
 };
 
 /// Asks the driver about the sides, and on those that are `anywhere`, about `sample`: blocks that

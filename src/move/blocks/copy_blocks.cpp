@@ -48,7 +48,7 @@ void copy_blocks(Queue queue, const BlockSide& destination, const BlockSide& sou
       way == move::Way::kernel) {
     move::launch_once(*borrowed, move::path_of(sides, borrowed->device().traits()), list);
   } else {
-    move::copy_without_launch(*borrowed, way, sides, list, nullptr);
+    move::copy_without_launch(*borrowed, way, sides, placement, list, nullptr);
   }
 }
 

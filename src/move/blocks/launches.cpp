@@ -17,11 +17,12 @@ BlockLaunch::BlockLaunch(const BlockList& list, Stretch stretch,
 
 void BlockLaunch::run(device::Queue& queue, const kernels::blocks::Path& path,
                       Scratch& scratch) const {
-  DeviceSpan table = resident_table_;
-  if (!plan_.table.empty()) {
-    table = scratch.for_table().subspan(0, detail::bytes_in(plan_.table));
-    upload(queue, table, reinterpret_cast<const std::byte*>(plan_.table.data()));
+  if (plan_.table.empty()) {
+    run_resident(queue, path);
+    return;
   }
+  const DeviceSpan table = scratch.for_table().subspan(0, detail::bytes_in(plan_.table));
+  upload(queue, table, reinterpret_cast<const std::byte*>(plan_.table.data()));
   kernels::blocks::launch(queue, path, plan_, table);
 }
 

@@ -24,6 +24,9 @@ class BlockLaunch {
 
   /// Unless the table is resident, this uploads it to `scratch` first.
   void run(device::Queue& queue, const kernels::blocks::Path& path, Scratch& scratch) const;
+  void run_resident(device::Queue& queue, const kernels::blocks::Path& path) const {
+    kernels::blocks::launch(queue, path, plan_, resident_table_);
+  }
 
   /// Moves all their tables into one buffer, which must outlive their runs. Null if they have none.
   /// It waits for the upload, but not for any queue of the caller's.

@@ -6,8 +6,11 @@
 namespace linerate::move {
 namespace {
 
-PiecePlan plan_piece(const BlockList& list, Stretch piece, bool gathers,
+PiecePlan plan_piece(const BlockList& list, Stretch piece, const device::Sides& sides,
                      const kernels::blocks::Path& path) {
+  const bool gathers = sides.to_host();
+  // Neighbours that are anywhere may lie in two allocations, which one DMA cannot span.
+  const bool may_go_direct = !(gathers ? sides.source : sides.destination).is_anywhere;
   PiecePlan plan;
   for (std::uint64_t packed = 0; packed < piece.bytes;) {
     const Stretch stretch =
@@ -19,7 +22,7 @@ PiecePlan plan_piece(const BlockList& list, Stretch piece, bool gathers,
       packed += part.bytes;
     });
     // What lies together on the device goes in one DMA, however many blocks it has.
-    const std::optional<Block> only = planner.only_block();
+    const std::optional<Block> only = may_go_direct ? planner.only_block() : std::nullopt;
     const std::optional<std::uint64_t> place =
         only ? std::optional(gathers ? only->source - only->destination
                                      : only->destination - only->source)
@@ -49,9 +52,9 @@ std::unique_ptr<Lookahead<PiecePlan>> start_planning(const device::Sides& sides,
   const std::uint64_t piece_bytes = piece_size(bytes);
   return std::make_unique<Lookahead<PiecePlan>>(
       divide_up(bytes, piece_bytes),
-      [=, &list, gathers = sides.to_host(), path = path_of_piece(sides, {}, traits)](auto number) {
+      [=, &list, path = path_of_piece(sides, {}, traits)](auto number) {
         const std::uint64_t offset = number * piece_bytes;
-        return plan_piece(list, {offset, std::min(piece_bytes, bytes - offset)}, gathers, path);
+        return plan_piece(list, {offset, std::min(piece_bytes, bytes - offset)}, sides, path);
       });
 }
 

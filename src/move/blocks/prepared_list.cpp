@@ -36,19 +36,16 @@ void PreparedList::run(Queue view, const Sides* moved) const {
   if (context_ != std::pair(view.backend, queue->device().context_id())) {
     throw InvalidArgument("the list was prepared for another context");
   }
-  if (moved != nullptr) {
-    check_move(*queue, *moved);
-  }
+  const Placement placement = moved != nullptr ? check_move(*queue, *moved) : placement_;
   const Sides& sides = moved != nullptr ? *moved : sides_;
   if (way_ == Way::kernel) {
-    Scratch unused(*queue);
-    launch_.run(*queue, path_of(sides, traits_), unused);
+    launch_.run_resident(*queue, path_of(sides, traits_));
   } else {
-    copy_without_launch(*queue, way_, sides, list_, &pieces_);
+    copy_without_launch(*queue, way_, sides, placement, list_, &pieces_);
   }
 }
 
-void PreparedList::check_move(const device::Queue& queue, const Sides& moved) const {
+Placement PreparedList::check_move(const device::Queue& queue, const Sides& moved) const {
   const auto kinds = [](const Sides& of) {
     return std::tuple(of.destination.kind, of.destination.is_anywhere, of.source.kind,
                       of.source.is_anywhere);
@@ -67,6 +64,7 @@ void PreparedList::check_move(const device::Queue& queue, const Sides& moved) co
     throw InvalidArgument(
         "the sources now lie among the destinations; prepare the list for these sides");
   }
+  return placement;
 }
 
 }  // namespace linerate::move

@@ -18,7 +18,7 @@ class PreparedList : Immovable {
   void run(Queue view, const device::Sides* moved) const;
 
  private:
-  void check_move(const device::Queue& queue, const device::Sides& moved) const;
+  [[nodiscard]] Placement check_move(const device::Queue& queue, const device::Sides& moved) const;
 
   std::pair<Backend, std::uint64_t> context_;
   device::Sides sides_;

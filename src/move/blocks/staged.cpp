@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "move/blocks/by_driver.hpp"
 #include "move/blocks/packing.hpp"
 #include "move/mapping.hpp"
 #include "move/worker_pool.hpp"
@@ -86,15 +87,7 @@ class ListCargo final : public Outbound, public Inbound {
   }
 
   std::uint64_t by_driver(std::uint64_t bytes) {
-    list_.for_each_part({done_, bytes}, [&](const Block& part, const Block& /*later*/) {
-      if (sides_.to_host()) {
-        queue_.read_and_wait(pointer_in(sides_.destination, part.destination),
-                             device::part_of(sides_.source, part.source, part.bytes));
-      } else {
-        queue_.write_and_wait(device::part_of(sides_.destination, part.destination, part.bytes),
-                              pointer_in(sides_.source, part.source));
-      }
-    });
+    copy_by_driver(queue_, sides_, list_, {done_, bytes}, false);
     return bytes;
   }
 
@@ -118,6 +111,7 @@ bool try_mapped_copy(device::Queue& queue, device::Sides sides, const BlockList&
   BlockSide& mapped = reads ? sides.source : sides.destination;
   return try_mapped(queue, mapped.span.subspan(hull.begin, hull.bytes()),
                     reads ? device::Access::read : device::Access::update, [&](std::byte* mapping) {
+                      // Offset zero lies before the mapping, and the sum wraps round.
                       mapped.span = {.handle = mapping, .offset = -hull.begin};
                       parallel_blocks(summary.bytes, mapped_slice_bytes,
                                       [&](auto offset, auto bytes) {

@@ -1,5 +1,6 @@
 #include "move/blocks/way.hpp"
 
+#include "move/blocks/by_driver.hpp"
 #include "move/blocks/staged.hpp"
 #include "move/mapping.hpp"
 #include "move/transfer.hpp"
@@ -9,40 +10,31 @@ namespace {
 
 using device::Sides;
 
-// A launch with its table, or a staged piece, costs as much as this many of the vendor's copies.
-constexpr std::uint64_t most_plain_copies = 4;
+using kernels::blocks::FEW;
 
-Way way_for_pageable(const device::Device& device, const Sides& sides, const Summary& list) {
-  // Staging would give a CPU device twice the work.
-  if (sides.to_host() && list.count <= kernels::blocks::FEW && list.bytes < smallest_mapped &&
-      device.maps_in_place()) {
-    return Way::driver;
+// The counts below are where, on an H100, one more call to the driver costs more than the other
+// way.
+
+bool stages_upload(const Summary& list) { return list.count > 4; }
+
+bool stages_download(const device::Device& device, const Summary& list) {
+  if (device.maps_in_place()) {  // Staging would give a CPU device twice the work.
+    return list.count > FEW || list.bytes >= smallest_mapped;
   }
-  if (list.count > most_plain_copies) {
-    return Way::staged;
-  }
-  if (sides.to_host()) {
-    // With NVIDIA's OpenCL, two such copies already take longer than staging.
-    const std::uint64_t most = device.buffers_writes() ? most_plain_copies - 1 : 1;
-    if (list.bytes < smallest_staged_download && list.count <= most) {
-      return Way::driver;
-    }
-    return list.count == 1 ? Way::transfers : Way::staged;  // Each download would wait.
-  }
-  return list.bytes <= largest_inline_write && device.buffers_writes() ? Way::driver
-                                                                       : Way::transfers;
+  // CUDA stages small copies itself. NVIDIA's OpenCL takes longer over two of them than staging
+  // does.
+  const bool quick =
+      device.buffers_writes() && list.count <= 3 && list.bytes < smallest_staged_download;
+  return list.count > 1 && !quick;
 }
 
 Way way_for_pinned(const Summary& list, const Placement& placement) {
   // A copy engine is 8% faster than a kernel over PCIe, and pauses 2 to 3 us between copies.
-  constexpr std::uint64_t long_for_dma = 2 * MiB;
-  if (list.count < most_plain_copies || list.bytes / list.count >= long_for_dma) {
-    return Way::driver;
-  }
+  const bool long_blocks = list.bytes / list.count >= 2 * MiB;
   if (placement.kernels_reach) {
-    return Way::kernel;
+    return list.count <= 3 || (long_blocks && list.count <= FEW) ? Way::driver : Way::kernel;
   }
-  return list.count <= kernels::blocks::FEW ? Way::driver : Way::staged;
+  return long_blocks || list.count <= FEW ? Way::driver : Way::staged;
 }
 
 }  // namespace
@@ -50,14 +42,17 @@ Way way_for_pinned(const Summary& list, const Placement& placement) {
 Way choose_way(const device::Device& device, const Sides& sides, const Summary& list,
                const Placement& placement) {
   if (sides.has(MemoryKind::pageable)) {
-    return way_for_pageable(device, sides, list);
+    const bool stages = sides.to_host() ? stages_download(device, list) : stages_upload(list);
+    return stages ? Way::staged : Way::driver;
   }
   if (sides.has(MemoryKind::pinned)) {
     return way_for_pinned(list, placement);
   }
-  // A GPU launches a few blocks faster than its driver starts one copy. A CPU needs a table.
-  const bool tiny = list.count <= kernels::blocks::FEW && list.bytes < smallest_mapped;
-  return tiny && device.maps_in_place() ? Way::driver : Way::kernel;
+  // A GPU launches a few blocks faster than its driver starts one copy. A CPU needs a table, but
+  // its driver would stop half-way at an overlap.
+  const bool tiny = list.count <= FEW && list.bytes < smallest_mapped;
+  return tiny && !placement.source_to_destination && device.maps_in_place() ? Way::driver
+                                                                            : Way::kernel;
 }
 
 kernels::blocks::Path path_of(const Sides& sides, const device::Traits& traits) {
@@ -67,32 +62,17 @@ kernels::blocks::Path path_of(const Sides& sides, const device::Traits& traits) 
           .crosses_link = sides.has(MemoryKind::pinned)};
 }
 
-void copy_without_launch(device::Queue& queue, Way way, const Sides& sides, const BlockList& list,
+void copy_without_launch(device::Queue& queue, Way way, const Sides& sides,
+                         const Placement& placement, const BlockList& list,
                          const PiecePlans* plans) {
-  if (way == Way::staged) {
-    if (sides.source.kind == MemoryKind::pinned) {
-      queue.finish();  // Earlier work may still be writing it.
-    }
-    copy_staged(queue, sides, list, plans);
+  if (way == Way::driver) {
+    copy_by_driver(queue, sides, list, {0, list.summary().bytes}, placement.undivided);
     return;
   }
-  for (const Block& block : list.blocks()) {
-    if (block.bytes == 0) {
-      continue;
-    }
-    if (way == Way::driver) {
-      sides.copy(queue, block);
-    } else if (sides.from_host()) {
-      upload(queue, device::part_of(sides.destination, block.destination, block.bytes),
-             device::pointer_in(sides.source, block.source));
-    } else {
-      download(queue, device::pointer_in(sides.destination, block.destination),
-               device::part_of(sides.source, block.source, block.bytes));
-    }
+  if (sides.source.kind == MemoryKind::pinned) {
+    queue.finish();  // Earlier work may still be writing it.
   }
-  if (way == Way::driver && sides.destination.kind == MemoryKind::pageable) {
-    queue.finish();
-  }
+  copy_staged(queue, sides, list, plans);
 }
 
 }  // namespace linerate::move

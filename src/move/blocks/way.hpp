@@ -8,8 +8,7 @@
 namespace linerate::move {
 
 enum class Way : std::uint8_t {
-  driver,     ///< The vendor's copy of each block.
-  transfers,  ///< An upload or download of each.
+  driver,  ///< A call for each block.
   kernel,
   staged,
 };
@@ -22,6 +21,7 @@ kernels::blocks::Path path_of(const device::Sides& sides, const device::Traits& 
 
 /// For the other ways. `plans` may be null.
 void copy_without_launch(device::Queue& queue, Way way, const device::Sides& sides,
-                         const BlockList& list, const PiecePlans* plans);
+                         const Placement& placement, const BlockList& list,
+                         const PiecePlans* plans);
 
 }  // namespace linerate::move

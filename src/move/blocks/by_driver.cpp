@@ -1,0 +1,66 @@
+#include "move/blocks/by_driver.hpp"
+
+#include <algorithm>
+
+#include <linerate/error.hpp>
+
+#include "move/transfer.hpp"
+
+namespace linerate::move {
+namespace {
+
+// How many of `bytes` from `offset` on lie in one allocation.
+std::uint64_t undivided_bytes(const device::Device& device, const BlockSide& side,
+                              std::uint64_t offset, std::uint64_t bytes) {
+  if (side.kind == MemoryKind::device && !side.is_anywhere) {
+    return bytes;
+  }
+  const auto found = device.allocation_at(device::pointer_in(side, offset));
+  return found && found->bytes_left > 0 ? std::min(found->bytes_left, bytes) : bytes;
+}
+
+void copy_block(device::Queue& queue, const device::Sides& sides, Block block, bool undivided) {
+  const bool uploads = sides.source.kind == MemoryKind::pageable;
+  while (block.bytes > 0) {
+    Block part = block;
+    if (!undivided) {
+      part.bytes = undivided_bytes(queue.device(), sides.destination, part.destination, part.bytes);
+    }
+    if (!undivided && !uploads) {  // `upload` sees to its own source.
+      part.bytes = undivided_bytes(queue.device(), sides.source, part.source, part.bytes);
+    }
+    if (uploads) {
+      upload(queue, device::part_of(sides.destination, part.destination, part.bytes),
+             device::pointer_in(sides.source, part.source));
+    } else if (sides.destination.kind == MemoryKind::pageable &&
+               part.bytes >= smallest_staged_download) {
+      download(queue, device::pointer_in(sides.destination, part.destination),
+               device::part_of(sides.source, part.source, part.bytes));
+    } else {
+      sides.copy(queue, part);
+    }
+    block = {block.destination + part.bytes, block.source + part.bytes, block.bytes - part.bytes};
+  }
+}
+
+}  // namespace
+
+void copy_by_driver(device::Queue& queue, const device::Sides& sides, const BlockList& list,
+                    Stretch stretch, bool undivided) {
+  const bool awaits = sides.destination.kind == MemoryKind::pageable;
+  try {
+    list.for_each_part(stretch, [&](const Block& part, const Block& /*later*/) {
+      copy_block(queue, sides, part, undivided);
+    });
+  } catch (const Error&) {
+    if (awaits) {
+      finish_quietly(queue);  // Earlier copies may still write to what the caller is about to free.
+    }
+    throw;
+  }
+  if (awaits) {
+    queue.finish();
+  }
+}
+
+}  // namespace linerate::move
