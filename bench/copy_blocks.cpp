@@ -4,9 +4,11 @@
 //
 // Over a link, the contiguous copy is of pinned memory. Within a CUDA device, CUB is a peer, with
 // its lists on the device already. The other peer is one call for each block, if there are few, and
-// else the vendor's batch call. For those lists, `one-off` includes filling in its own. In the
-// draws `once` and `few` each call is awaited; `few` also runs back to back. lists.hpp lists the
-// draws.
+// else the vendor's batch call. For those lists, `one-off` includes filling in its own. A peer that
+// does not apply shows as zero.
+//
+// In the draws `once` and `few` each call is awaited; `few` also runs back to back. A list repeats
+// in one place, so a short one runs from the cache. lists.hpp lists the draws.
 
 #include <algorithm>
 #include <cstring>
@@ -78,6 +80,9 @@ class Contest {
     std::map<std::string, bench::Ratios> ratios;
     for (const bench::List& list : lists) {
       const std::vector<Block> blocks = list.make();
+      if (blocks.empty()) {
+        continue;  // Its blocks are larger than BYTES.
+      }
       auto us = compare(list, blocks, awaited);
       const auto ratio = [&](const std::string& title, const char* theirs, const char* ours) {
         if (us[theirs] > 0) {

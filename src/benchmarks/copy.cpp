@@ -1,6 +1,7 @@
 // A destination filled from a list of blocks, by one call for each and by one call for all.
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <string>
 
@@ -77,20 +78,21 @@ class Copier {
   PreparedBlocks prepared_;
 };
 
-// A list and its preparation take up to 100 bytes a block, and a driver's commands far more.
 std::uint64_t most_copies(const std::string& method) {
+  // A list and its preparation take up to 100 bytes a block, and a driver's commands far more.
   const bool holds_commands = method == "queued" || method == "batch";
-  return std::clamp<std::uint64_t>(host::available_memory() / (holds_commands ? 8 * KiB : 256), 1,
-                                   32 * MiB);
+  const std::uint64_t fitting = host::available_memory() / (holds_commands ? 8 * KiB : 256);
+  // PoCL's command buffers take time that grows with the square of their length.
+  return std::clamp<std::uint64_t>(std::bit_floor(fitting), 1,
+                                   method == "batch" ? 16 * KiB : 16 * MiB);
 }
 
 // The rows count payload, where the memory's limit counts reads and writes.
-std::optional<double> limit_of(const device::Info& info, bool within_device, bool only_writes) {
-  if (!within_device) {
-    return info.link.limit;
-  }
+std::optional<double> memory_limit(const device::Info& info, std::uint64_t read,
+                                   std::uint64_t written) {
   const auto both_ways = info.memory_limit();
-  return both_ways && !only_writes ? *both_ways / 2 : both_ways;
+  const double share = static_cast<double>(written) / static_cast<double>(read + written);
+  return both_ways ? std::optional(*both_ways * share) : std::nullopt;
 }
 
 std::vector<Figure> run(const Case& asked, Bench& bench) {
@@ -122,17 +124,22 @@ std::vector<Figure> run(const Case& asked, Bench& bench) {
       affordable_part(bench, std::min(layout.copies(), most_copies(asked.method)), choose_first);
   const AwaitedTrack track = choose_first(timed);
 
+  const std::uint64_t bytes = layout.bytes_of_first(timed);
+  const bool source_cached =
+      !layout.shuffled && bytes / layout.block_bytes >= 2 &&
+      (from == MemoryKind::device ? bench.fits_in_device_cache(layout.block_bytes)
+                                  : bench.fits_in_cache(layout.block_bytes));
   const bool within_device = from == to;
-  const auto fits_in_cache = [&](std::uint64_t bytes) {
-    return within_device ? bench.fits_in_device_cache(bytes) : bench.fits_in_cache(bytes);
-  };
-  const bool source_cached = !layout.shuffled && timed > 1 && fits_in_cache(layout.block_bytes);
+  const bool all_cached = within_device ? bench.fits_in_device_cache(2 * rotation.touched_bytes())
+                                        : bench.fits_in_cache(rotation.touched_bytes());
   Figure figure = measure_awaited(
       bench, track,
-      {.bytes_per_step = layout.bytes_of_first(timed),
-       .limit = limit_of(bench.info(), within_device, source_cached),
-       .cache_resident =
-           source_cached || fits_in_cache((within_device ? 2 : 1) * rotation.touched_bytes())});
+      {.bytes_per_step = bytes,
+       .limit = within_device
+                    ? memory_limit(bench.info(), source_cached ? layout.block_bytes : bytes, bytes)
+                    : bench.info().link.limit,
+       .cache_resident = source_cached || all_cached,
+       .limit_binds_caches = to != MemoryKind::device});
   figure.extras["source_cached"] = source_cached;
   figure.extras["copies"] = layout.copies();
   figure.extras["timed_copies"] = timed;

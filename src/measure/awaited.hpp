@@ -50,8 +50,9 @@ using AwaitedTrack = std::function<Track(Waiter&)>;
 std::uint64_t affordable_part(Bench& bench, std::uint64_t count,
                               const std::function<AwaitedTrack(std::uint64_t)>& first);
 
-/// Verified bandwidth by the host's clock, with the `device_seconds` of a step. Events cost time
-/// too, so those come from steps of their own. `workload` gets its track here.
+/// Verified bandwidth by the host's clock, with the `device_seconds` of a step. That is null if the
+/// device had nothing to do. Events cost time too, so those come from steps of their own.
+/// `workload` gets its track here.
 Figure measure_awaited(Bench& bench, const AwaitedTrack& track, Workload workload);
 
 }  // namespace linerate::measure

@@ -23,12 +23,12 @@ Figure to_bandwidth(const Estimate& time, double width, const Workload& workload
   if (workload.limit) {
     figure.limit = width * *workload.limit;
   }
-  figure.extras = {
-      {"seconds", time.median},
-      {"timer", workload.timer == Timer::device ? "device" : "host"},
-      {"converged", time.within(rule.precision)},
-      {"cache_resident", workload.cache_resident},
-      {"implausible", figure.limit && figure.value > *figure.limit && !workload.cache_resident}};
+  figure.extras = {{"seconds", time.median},
+                   {"timer", workload.timer == Timer::device ? "device" : "host"},
+                   {"converged", time.within(rule.precision)},
+                   {"cache_resident", workload.cache_resident},
+                   {"implausible", figure.limit && figure.value > *figure.limit &&
+                                       (workload.limit_binds_caches || !workload.cache_resident)}};
   return figure;
 }
 

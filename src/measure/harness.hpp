@@ -16,6 +16,7 @@ struct Workload {
   std::uint64_t bytes_per_step = 0;
   std::optional<double> limit;  ///< In GB/s, for one track.
   bool cache_resident = false;
+  bool limit_binds_caches = false;  ///< Not even cached data can pass the limit.
 };
 
 /// Verified bandwidth: a figure for each track, timed to its own end, and after several, one for

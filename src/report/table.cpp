@@ -32,7 +32,8 @@ constexpr std::array marks{
     Mark{"converged", false, '~',
          "time ran out before the precision was reached; raise --max-time"},
     Mark{"cache_resident", true, '*',
-         "data came from a cache: it is small or repeated, or free memory was short"},
+         "data came from a cache: it is small or repeated, only a part was timed, or memory was "
+         "short"},
     Mark{"uneven", true, '<',
          "one direction ended early, and the other then ran alone; so the sum, which is timed "
          "until both have ended, is less than its parts"},
@@ -56,6 +57,8 @@ Labels labels_of(const Case& id) {
     if (key.ends_with("bytes") && value.is_number()) {
       key == "bytes" ? sizes.emplace_back("size", format_size(value))
                      : labels.emplace_back(stem, format_size(value));
+    } else if (key == "remainder" && value.is_number()) {
+      labels.emplace_back(key, format_size(value));
     } else if (key.ends_with("_seconds")) {
       labels.emplace_back(stem, duration_text(value));
     } else if (key == "direction" && id.params.contains("part")) {
@@ -115,6 +118,23 @@ std::string copy_share_text(const Row& row) {
   return share.is_number() ? fmt::format("{:.0f}%", 100 * share.get<double>()) : "-";
 }
 
+std::string device_time_text(const Row& row) {
+  const Json seconds = row.extra("device_seconds");
+  return seconds.is_null() ? "-" : duration_text(seconds);
+}
+
+std::string preparation_note(const Rows& rows) {
+  Json longest;
+  for (const Row& row : rows) {
+    longest = std::max(longest, row.extra("prepare_seconds"));  // Null is below any number.
+  }
+  return longest.is_null()
+             ? ""
+             : wrap("  ", fmt::format("linerate ran lists that it had prepared, in up to {}. The "
+                                      "method one-off counts all costs.",
+                                      duration_text(longest)));
+}
+
 // The columns that only some tables have.
 struct ExtraColumns {
   bool copy_share;
@@ -162,7 +182,7 @@ Grid::Line line_of(const Row& row, const ExtraColumns& extra) {
   return {
       .figures = extra.added_to({format_figure(figure.value), spread_text(figure),
                                  share_text(figure), duration_text(row.extra("seconds")), signs},
-                                copy_share_text(row), duration_text(row.extra("device_seconds"))),
+                                copy_share_text(row), device_time_text(row)),
       .remark = remark_on(row)};
 }
 
@@ -174,7 +194,8 @@ std::string figure_table(const Rows& rows) {
     }
   }
   const auto any_has = [&](const char* field) {
-    return std::ranges::any_of(rows, [&](const Row& row) { return row.extra(field).is_number(); });
+    return std::ranges::any_of(rows,
+                               [&](const Row& row) { return row.figure.extras.contains(field); });
   };
   const ExtraColumns extra{.copy_share = any_has("share_of_copy"),
                            .device_time = any_has("device_seconds")};
@@ -197,7 +218,7 @@ std::string figure_table(const Rows& rows) {
   if (places.size() == 1) {
     text += wrap("  ", fmt::format("Host memory lay on NUMA node {}.", *places.begin()));
   }
-  return text;
+  return text + preparation_note(rows);
 }
 
 std::string sweep_table(const Rows& rows) {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "measure/block_layout.hpp"
+#include "move/worker_pool.hpp"
 #include "support/devices.hpp"
 #include "support/property.hpp"
 #include "support/tool.hpp"
@@ -55,8 +56,9 @@ TEST_P(CopyCommand, ByDefaultCopiesOnePageByFourMethods) {
 }
 
 TEST_P(CopyCommand, EveryPairOfSizesGetsItsBlocksAndRemainder) {
-  const Outcome outcome = run_tool(command(
-      "--source-size 300:1500:1200 --dest-size 1000:3000:2000 --method linerate --max-time 0.2s"));
+  const Outcome outcome =
+      run_tool(command("--source-size 300:1500:1200 --dest-size 1000:3000:2000 --method linerate "
+                       "--max-time 2s --precision 50%"));
   expect_verified(outcome);
   EXPECT_THAT(outcome.column("/params/blocks"), ElementsAre(3, 10, 0, 2));
   EXPECT_THAT(outcome.column("/params/remainder"), ElementsAre(100, 0, 1000, 0));
@@ -66,8 +68,14 @@ TEST_P(CopyCommand, EveryPairOfSizesGetsItsBlocksAndRemainder) {
 
 TEST_P(CopyCommand, EveryMethodIsRightFromAndToEveryKindOfMemory) {
   for (const char* flags : {"--from all", "--to pinned,pageable"}) {
-    expect_verified(run_tool(command(fmt::format(
-        "--pattern shuffled --source-size 4099 --dest-size 300k --method all {}", flags))));
+    const Outcome outcome =
+        run_tool(command(fmt::format("--pattern shuffled --source-size 4099 --dest-size 80k "
+                                     "--method all --max-time 2s --precision 50% {}",
+                                     flags)));
+    expect_verified(outcome);
+    for (const Json& row : outcome.rows()) {
+      EXPECT_EQ(row.value("timed_copies", 20), 20) << row;
+    }
   }
 }
 
@@ -85,9 +93,18 @@ TEST_P(CopyCommand, ASlowMethodTimesAStatedPart) {
       testing::AllOf(HasSubstr(" of 1048576 copies"), HasSubstr("wall"), HasSubstr("events")));
 }
 
+TEST_P(CopyCommand, NoDeviceTimeIsMadeUpWhereTheHostDoesTheCopying) {
+  const Json row =
+      run_tool(command("--to pageable --source-size 4M --dest-size 4M --method linerate"))
+          .rows()
+          .at(0);
+  const bool mapped = GetParam().kind == device::Kind::cpu && move::team_size() > 1;
+  EXPECT_EQ(row.at("device_seconds").is_null(), mapped) << row;
+}
+
 TEST_P(CopyCommand, AKernelThatWritesNothingFailsItsRowAlone) {
   const Outcome outcome = run_with_fault(
-      "drop launch", command("--source-size 1M --dest-size 2M --method queued,linerate,one-off"));
+      "drop launch", command("--source-size 1M --dest-size 1M --method queued,linerate,one-off"));
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.column("/status"), ElementsAre("ok", "failed", "failed"));
 }

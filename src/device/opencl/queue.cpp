@@ -97,9 +97,10 @@ class OpenClQueue final : public Queue {
   }
 
   void record(Event& event) override {
-    enqueue({"clEnqueueMarkerWithWaitList"}, &event, [&](cl_event* done) {
-      return clEnqueueMarkerWithWaitList(queue_(), 0, nullptr, done);
-    });
+    // Not through `enqueue`, since it is no work for a stopwatch.
+    call({"clEnqueueMarkerWithWaitList"},
+         [&] { return queue_.enqueueMarkerWithWaitList(nullptr, &OpenClEvent::handle(event)); });
+    flush();
   }
 
   void hold_until(Event& event) override {
@@ -116,12 +117,16 @@ class OpenClQueue final : public Queue {
 
  private:
   // A command with an event is flushed: polling alone need never start it.
+  void flush() {
+    call({"clFlush"}, [&] { return queue_.flush(); });
+  }
+
   template <class Command>
   void enqueue(const Call& what, Event* done, const Command& command) {
     enqueue_command(queue_(), what, done != nullptr ? &OpenClEvent::handle(*done) : nullptr,
                     command);
     if (done != nullptr) {
-      call({"clFlush"}, [&] { return queue_.flush(); });
+      flush();
     }
   }
 
