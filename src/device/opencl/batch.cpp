@@ -40,6 +40,16 @@ bool commands_take_properties(const cl::Device& device) {
   throw Unsupported("the driver does not say which revision of command buffers it has");
 }
 
+// PoCL can count a buffer as pending just after a wait for it, and would refuse it then.
+std::array<cl_ulong, 3> simultaneous_use_if_possible(const cl::Device& device) {
+  constexpr cl_device_info capabilities = 0x12A9;
+  constexpr cl_bitfield capable = 1U << 2U;
+  constexpr cl_ulong flags = 0x1293;
+  constexpr cl_ulong simultaneous_use = 1;
+  return {flags, (query<cl_bitfield>(device, capabilities) & capable) != 0 ? simultaneous_use : 0,
+          0};
+}
+
 class CommandBuffer final : public Batch {
  public:
   CommandBuffer(const cl::Device& device, cl::CommandQueue queue, DeviceSpan to, DeviceSpan from,
@@ -49,7 +59,8 @@ class CommandBuffer final : public Batch {
         enqueue_(find<Enqueue>("clEnqueueCommandBufferKHR")),
         commands_(nullptr, find<Handle>("clReleaseCommandBufferKHR")) {
     commands_.reset(create({"clCreateCommandBufferKHR"}, [&](cl_int* status) {
-      return find<Create>("clCreateCommandBufferKHR")(1, &queue_(), nullptr, status);
+      return find<Create>("clCreateCommandBufferKHR")(
+          1, &queue_(), simultaneous_use_if_possible(device).data(), status);
     }));
     const auto record = [&](auto... properties) {
       auto* copy = find<Copy<decltype(properties)...>>("clCommandCopyBufferKHR");
