@@ -38,7 +38,7 @@ Filling::~Filling() {
 
 Fill Filling::of(Reuse granted) const {
   if (read_by_cpu_) {
-    return [](std::byte* to, const std::byte* from, std::size_t bytes) {
+    return [](std::byte* to, const std::byte* from, std::size_t bytes, const std::byte* /*next*/) {
       std::memcpy(to, from, bytes);
     };
   }

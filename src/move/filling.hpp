@@ -11,8 +11,9 @@ namespace linerate::move {
 /// Up to about here, a driver copies the data into the command instead of starting a DMA.
 inline constexpr std::uint64_t largest_inline_write = 32 * KiB;
 
-/// A `memcpy` into a slot.
-using Fill = void (*)(std::byte* to, const std::byte* from, std::size_t bytes);
+/// A copy into a slot, like those of host_copy.hpp.
+using Fill = void (*)(std::byte* to, const std::byte* from, std::size_t bytes,
+                      const std::byte* next);
 
 /// Chooses where an upload leaves its data for the device to pick up.
 ///

@@ -30,22 +30,27 @@ constexpr hn::CappedTag<std::uint8_t, line> vector;
 // read, merged and written back, so the ends are left to memcpy.
 template <class CopyLine>
 HWY_INLINE void for_each_line(std::uint8_t* destination, const std::uint8_t* source,
-                              std::size_t bytes, const CopyLine& copy_line) {
+                              std::size_t bytes, const std::uint8_t* next,
+                              const CopyLine& copy_line) {
   // Hardware prefetchers stop at the end of a page, so the next page is asked for by hand.
-  constexpr std::size_t prefetch_distance = 4096;
+  const std::size_t prefetch_distance = std::min<std::size_t>(4096, bytes);
   constexpr int into_second_level = 2;
 
   std::size_t at = std::min(bytes, -reinterpret_cast<std::uintptr_t>(destination) % line);
   std::memcpy(destination, source, at);
   for (; at + line <= bytes; at += line) {
-    __builtin_prefetch(source + std::min(at + prefetch_distance, bytes - 1), 0, into_second_level);
+    if (const std::size_t ahead = at + prefetch_distance; ahead < bytes || next != nullptr) {
+      __builtin_prefetch(ahead < bytes ? source + ahead : next + (ahead - bytes), 0,
+                         into_second_level);
+    }
     copy_line(at);
   }
   std::memcpy(destination + at, source + at, bytes - at);
 }
 
-void stream_lines(std::uint8_t* destination, const std::uint8_t* source, std::size_t bytes) {
-  for_each_line(destination, source, bytes, [=](std::size_t at) HWY_ATTR {
+void stream_lines(std::uint8_t* destination, const std::uint8_t* source, std::size_t bytes,
+                  const std::uint8_t* next) {
+  for_each_line(destination, source, bytes, next, [=](std::size_t at) HWY_ATTR {
     for (std::size_t lane = at; lane < at + line; lane += hn::Lanes(vector)) {
       hn::Stream(hn::LoadU(vector, source + lane), vector, destination + lane);
     }
@@ -53,8 +58,9 @@ void stream_lines(std::uint8_t* destination, const std::uint8_t* source, std::si
   hwy::FlushStream();
 }
 
-void demote_lines(std::uint8_t* destination, const std::uint8_t* source, std::size_t bytes) {
-  for_each_line(destination, source, bytes, [=](std::size_t at) HWY_ATTR {
+void demote_lines(std::uint8_t* destination, const std::uint8_t* source, std::size_t bytes,
+                  const std::uint8_t* next) {
+  for_each_line(destination, source, bytes, next, [=](std::size_t at) HWY_ATTR {
     for (std::size_t lane = at; lane < at + line; lane += hn::Lanes(vector)) {
       hn::Store(hn::LoadU(vector, source + lane), vector, destination + lane);
     }
@@ -62,11 +68,12 @@ void demote_lines(std::uint8_t* destination, const std::uint8_t* source, std::si
     // A line is claimed well before its store, and demoted once that has left the store buffer.
     constexpr std::size_t lead = 1024;
     constexpr std::size_t lag = 2048;
-    if (at + lead < bytes) {
+    // With a `next`, other calls fill what lies before and after; neither hint can fault.
+    if (at + lead < bytes || next != nullptr) {
       asm volatile("prefetchw %0" : : "m"(destination[at + lead]));
     }
-    if (at >= lag) {
-      asm volatile("cldemote %0" : : "m"(destination[at - lag]));
+    if (at >= lag || next != nullptr) {
+      asm volatile("cldemote %0" : : "m"(*(destination + at - lag)));
     }
 #endif
   });
@@ -82,9 +89,11 @@ namespace linerate::move {
 HWY_EXPORT(stream_lines);
 HWY_EXPORT(demote_lines);
 
-void stream_copy(std::byte* destination, const std::byte* source, std::size_t bytes) {
+void stream_copy(std::byte* destination, const std::byte* source, std::size_t bytes,
+                 const std::byte* next) {
   HWY_DYNAMIC_DISPATCH(stream_lines)(reinterpret_cast<std::uint8_t*>(destination),
-                                     reinterpret_cast<const std::uint8_t*>(source), bytes);
+                                     reinterpret_cast<const std::uint8_t*>(source), bytes,
+                                     reinterpret_cast<const std::uint8_t*>(next));
 }
 
 bool has_demotion() {
@@ -102,9 +111,11 @@ bool has_demotion() {
 #endif
 }
 
-void demoting_copy(std::byte* destination, const std::byte* source, std::size_t bytes) {
+void demoting_copy(std::byte* destination, const std::byte* source, std::size_t bytes,
+                   const std::byte* next) {
   HWY_DYNAMIC_DISPATCH(demote_lines)(reinterpret_cast<std::uint8_t*>(destination),
-                                     reinterpret_cast<const std::uint8_t*>(source), bytes);
+                                     reinterpret_cast<const std::uint8_t*>(source), bytes,
+                                     reinterpret_cast<const std::uint8_t*>(next));
 }
 
 }  // namespace linerate::move

@@ -119,7 +119,7 @@ class RangeToDevice final : public Outbound {
       : queue_(queue), destination_(destination), source_(source) {}
 
   void pack(std::byte* staged, Stretch stretch, Fill fill) const override {
-    fill(staged, source_ + stretch.offset, stretch.bytes);
+    fill(staged, source_ + stretch.offset, stretch.bytes, nullptr);
   }
   void send(const std::byte* staged, Stretch stretch, device::Event& done) override {
     queue_.write(destination_.subspan(stretch.offset, stretch.bytes), staged, &done);

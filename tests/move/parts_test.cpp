@@ -24,7 +24,7 @@ TEST(HostCopy, EqualsMemcpyAtAnyAlignment) {
       const std::uint64_t to = draw(0, 127);
       test::Bytes found = test::random_bytes(bytes + 256, 2);
       test::Bytes expected = found;
-      copy(&found[to], &source[from], bytes);
+      copy(&found[to], &source[from], bytes, draw(0, 1) == 0 ? nullptr : source.data());
       std::copy_n(&source[from], bytes, &expected[to]);
       RC_ASSERT(static_cast<bool>(test::same(found, expected)));
     });
