@@ -10,8 +10,6 @@
 namespace linerate::move {
 namespace {
 
-using device::pointer_in;
-
 class ListCargo final : public Outbound, public Inbound {
  public:
   ListCargo(device::Queue& queue, const device::Sides& sides, const BlockList& list,

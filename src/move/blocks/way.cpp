@@ -9,11 +9,9 @@ namespace linerate::move {
 namespace {
 
 using device::Sides;
-
 using kernels::blocks::FEW;
 
-// The counts below are where, on an H100, one more call to the driver costs more than the other
-// way.
+// The counts below are where, on an H100, one more call to the driver stops paying.
 
 bool stages_upload(const Summary& list) { return list.count > 4; }
 
@@ -21,8 +19,7 @@ bool stages_download(const device::Device& device, const Summary& list) {
   if (device.maps_in_place()) {  // Staging would give a CPU device twice the work.
     return list.count > FEW || list.bytes >= smallest_mapped;
   }
-  // CUDA stages small copies itself. NVIDIA's OpenCL takes longer over two of them than staging
-  // does.
+  // CUDA stages small copies itself. On NVIDIA's OpenCL, two of them take longer than our staging.
   const bool quick =
       device.buffers_writes() && list.count <= 3 && list.bytes < smallest_staged_download;
   return list.count > 1 && !quick;
