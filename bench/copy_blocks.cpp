@@ -169,7 +169,7 @@ class Contest {
         }
       };
     } else if (cuda && blocks.size() <= longest_batch) {
-      const std::shared_ptr batch = queue_.create_batch(sides.destination, sides.source, blocks);
+      const std::shared_ptr batch = queue_.create_batch(sides, blocks);
       steps["peer"] = [batch] { batch->enqueue(); };
     }
 #ifdef LINERATE_WITH_CUDA

@@ -54,7 +54,7 @@ class Copier {
     } else if (method_ == "batch") {
       std::unique_ptr<device::Batch>& batch = batches_[&queue];
       if (!batch) {
-        batch = queue.create_batch(sides.destination, sides.source, blocks_);
+        batch = queue.create_batch(sides, blocks_);
       }
       waiter.await([&] { batch->enqueue(); });
     } else if (method_ == "one-off") {

@@ -108,6 +108,7 @@ class Batch : Immovable {
 };
 
 class Queue;
+struct Sides;
 
 /// A device in one vendor context.
 class Device : Immovable {
@@ -171,7 +172,7 @@ class Queue : Immovable {
 
   /// A batch for this queue, which it must not outlive. Throws `Unsupported` if the vendor has none
   /// for such sides.
-  virtual std::unique_ptr<Batch> create_batch(const BlockSide& destination, const BlockSide& source,
+  virtual std::unique_ptr<Batch> create_batch(const Sides& sides,
                                               std::span<const Block> blocks) = 0;
 
   virtual void launch(const Kernel& kernel, Launch shape,

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <tuple>
 
 #include "device/device.hpp"
 
@@ -11,6 +12,15 @@ namespace linerate::move {
 /// Whether this process was forked from one that had already used the library. Such a child has
 /// neither the workers nor the ring, and drivers do not work in it.
 bool in_forked_child();
+
+/// For a destructor. In such a child it leaks what `owner` holds: only the parent can talk to the
+/// driver.
+template <class Owned>
+void abandon_if_forked(std::unique_ptr<Owned>& owner) {
+  if (in_forked_child()) {
+    std::ignore = owner.release();
+  }
+}
 
 /// A graph can replay only work that the device does alone.
 enum class Capture : bool { refused, allowed };

@@ -1,4 +1,3 @@
-#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
@@ -38,11 +37,7 @@ HostBuffer& HostBuffer::operator=(HostBuffer&& other) noexcept {
   return *this;
 }
 
-HostBuffer::~HostBuffer() {
-  if (move::in_forked_child()) {
-    std::ignore = memory_.release();  // Only the parent can talk to the driver.
-  }
-}
+HostBuffer::~HostBuffer() { move::abandon_if_forked(memory_); }
 
 std::byte* HostBuffer::data() const noexcept { return memory_ ? memory_->bytes().data() : nullptr; }
 

@@ -12,12 +12,19 @@
 
 namespace linerate::move {
 
+/// Tells a vendor context from all others that linerate holds something of.
+using ContextKey = std::pair<Backend, std::uint64_t>;
+
+inline ContextKey context_of(const device::Queue& queue) {
+  return {queue.view().backend, queue.device().context_id()};
+}
+
 /// The base of a class of which each vendor context has one, made on first use.
 template <class Shared>
 class PerContext : Immovable {
  public:
   static std::shared_ptr<Shared> of(const device::Queue& queue) {
-    const Key context = key_of(queue);
+    const ContextKey context = context_of(queue);
     const std::scoped_lock lock(registry().mutex);
     std::shared_ptr<Shared>& shared = registry().by_context[context];
     if (!shared) {
@@ -28,7 +35,7 @@ class PerContext : Immovable {
 
   /// Destroys the one of the queue's context, once its users are done.
   static void release(const device::Queue& queue) {
-    const Key context = key_of(queue);
+    const ContextKey context = context_of(queue);
     std::unique_lock lock(registry().mutex);
     const auto entry = registry().by_context.extract(context);
     lock.unlock();
@@ -42,15 +49,10 @@ class PerContext : Immovable {
   friend Shared;
   PerContext() = default;
 
-  using Key = std::pair<Backend, std::uint64_t>;
   struct Registry {
     std::mutex mutex;
-    std::map<Key, std::shared_ptr<Shared>> by_context;
+    std::map<ContextKey, std::shared_ptr<Shared>> by_context;
   };
-
-  static Key key_of(const device::Queue& queue) {
-    return {queue.view().backend, queue.device().context_id()};
-  }
 
   // Never destroyed: by the time static destructors run, the driver may have shut down.
   static Registry& registry() {

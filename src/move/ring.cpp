@@ -7,6 +7,7 @@
 
 #include "device/link.hpp"
 #include "host/placement.hpp"
+#include "move/quietly.hpp"
 
 namespace linerate::move {
 namespace {
@@ -31,10 +32,7 @@ Ring::TenantId tenant_of(const device::Queue& queue) {
 Ring::~Ring() {
   for (const auto& [id, tenant] : tenants_) {
     for (const auto& slot : tenant.retired) {
-      try {
-        slot->copied->wait();
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a failed copy has ended too
-      }
+      quietly([&] { slot->copied->wait(); });
     }
   }
 }

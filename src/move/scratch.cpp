@@ -4,14 +4,13 @@
 
 #include <linerate/error.hpp>
 
+#include "move/quietly.hpp"
+
 namespace linerate::move {
 
 ScratchPool::~ScratchPool() {
   for (const Area& area : areas_) {
-    try {
-      area.unused->wait();
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): failed work has ended too
-    }
+    quietly([&] { area.unused->wait(); });
   }
 }
 

@@ -8,8 +8,8 @@
 
 #include "move/filling.hpp"
 #include "move/host_copy.hpp"
+#include "move/quietly.hpp"
 #include "move/ring.hpp"
-#include "move/transfer.hpp"
 #include "move/worker_pool.hpp"
 
 namespace linerate::move {
@@ -51,7 +51,7 @@ class Pieces : Immovable {
   // After an error, a DMA may still be using a slot that is about to be given back.
   ~Pieces() {
     if (oldest_ < next_) {
-      finish_quietly(queue_);
+      quietly([&] { queue_.finish(); });
     }
   }
 

@@ -60,17 +60,15 @@ class BatchCall final : public Batch {
 
 }  // namespace
 
-std::unique_ptr<Batch> create_batch(CUcontext context, cudaStream_t stream,
-                                    const BlockSide& destination, const BlockSide& source,
+std::unique_ptr<Batch> create_batch(CUcontext context, cudaStream_t stream, const Sides& sides,
                                     std::span<const Block> blocks) {
-  return std::make_unique<BatchCall>(context, stream, Sides{destination, source}, blocks);
+  return std::make_unique<BatchCall>(context, stream, sides, blocks);
 }
 
 #else
 
 std::unique_ptr<Batch> create_batch(CUcontext /*context*/, cudaStream_t /*stream*/,
-                                    const BlockSide& /*destination*/, const BlockSide& /*source*/,
-                                    std::span<const Block> /*blocks*/) {
+                                    const Sides& /*sides*/, std::span<const Block> /*blocks*/) {
   throw Unsupported("cudaMemcpyBatchAsync needs a build with CUDA 12.8 or later");
 }
 

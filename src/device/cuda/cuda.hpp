@@ -49,8 +49,7 @@ class CudaDevice final : public Device {
 unsigned attribute(int ordinal, cudaDeviceAttr which);
 std::string pci_address_of(int ordinal);
 
-std::unique_ptr<Batch> create_batch(CUcontext context, cudaStream_t stream,
-                                    const BlockSide& destination, const BlockSide& source,
+std::unique_ptr<Batch> create_batch(CUcontext context, cudaStream_t stream, const Sides& sides,
                                     std::span<const Block> blocks);
 
 Census discover();

@@ -142,9 +142,8 @@ class CudaQueue final : public Queue {
                  cudaMemcpyDeviceToDevice, nullptr);
   }
 
-  std::unique_ptr<Batch> create_batch(const BlockSide& destination, const BlockSide& source,
-                                      std::span<const Block> blocks) override {
-    return cuda::create_batch(device_.context(), stream_, destination, source, blocks);
+  std::unique_ptr<Batch> create_batch(const Sides& sides, std::span<const Block> blocks) override {
+    return cuda::create_batch(device_.context(), stream_, sides, blocks);
   }
 
   void launch(const Kernel& kernel, Launch shape,

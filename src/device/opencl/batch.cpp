@@ -113,15 +113,15 @@ class CommandBuffer final : public Batch {
 }  // namespace
 
 std::unique_ptr<Batch> create_batch(const cl::Device& device, const cl::CommandQueue& queue,
-                                    const BlockSide& destination, const BlockSide& source,
-                                    std::span<const Block> blocks) {
+                                    const Sides& sides, std::span<const Block> blocks) {
   if (!has_extension(device, extension)) {
     throw Unsupported("this device has no command buffers");
   }
-  if (const Sides sides{destination, source}; sides.from_host() || sides.to_host()) {
+  if (sides.from_host() || sides.to_host()) {
     throw Unsupported("a command buffer cannot copy host memory");
   }
-  return std::make_unique<CommandBuffer>(device, queue, destination.span, source.span, blocks);
+  return std::make_unique<CommandBuffer>(device, queue, sides.destination.span, sides.source.span,
+                                         blocks);
 }
 
 }  // namespace linerate::device::opencl

@@ -54,8 +54,7 @@ unsigned nvidia_arch_of(const cl::Device& device);
 cl::Device find_device(unsigned index);
 
 std::unique_ptr<Batch> create_batch(const cl::Device& device, const cl::CommandQueue& queue,
-                                    const BlockSide& destination, const BlockSide& source,
-                                    std::span<const Block> blocks);
+                                    const Sides& sides, std::span<const Block> blocks);
 
 Census discover();
 std::unique_ptr<Queue> borrow(void* handle);

@@ -66,9 +66,8 @@ class OpenClQueue final : public Queue {
     });
   }
 
-  std::unique_ptr<Batch> create_batch(const BlockSide& destination, const BlockSide& source,
-                                      std::span<const Block> blocks) override {
-    return opencl::create_batch(device_.context().device, queue_, destination, source, blocks);
+  std::unique_ptr<Batch> create_batch(const Sides& sides, std::span<const Block> blocks) override {
+    return opencl::create_batch(device_.context().device, queue_, sides, blocks);
   }
 
   void launch(const Kernel& kernel, Launch shape,

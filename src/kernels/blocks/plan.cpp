@@ -182,7 +182,7 @@ void Planner::tile_waiting() {
 }
 
 Plan Planner::finish() && {
-  if (!tiler_ && path_.traits.kind != device::Kind::cpu) {
+  if (!tiler_ && is_few(waiting_, path_.traits)) {
     return plan_few(std::span(blocks_).first(waiting_), path_);
   }
   tile_waiting();

@@ -38,6 +38,11 @@ struct Plan {
   [[nodiscard]] bool has_table() const { return index_at > 0; }
 };
 
+/// Whether a plan of that many blocks needs no table.
+inline bool is_few(std::uint64_t blocks, const device::Traits& traits) {
+  return blocks <= FEW && traits.kind != device::Kind::cpu;
+}
+
 /// Lengthens `block` by `next`, if that goes on from it on both sides.
 inline bool try_merge(Block& block, const Block& next) {
   const bool goes_on = block.destination + block.bytes == next.destination &&

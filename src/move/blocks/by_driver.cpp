@@ -4,6 +4,7 @@
 
 #include <linerate/error.hpp>
 
+#include "move/quietly.hpp"
 #include "move/transfer.hpp"
 
 namespace linerate::move {
@@ -54,7 +55,8 @@ void copy_by_driver(device::Queue& queue, const device::Sides& sides, const Bloc
     });
   } catch (const Error&) {
     if (awaits) {
-      finish_quietly(queue);  // Earlier copies may still write to what the caller is about to free.
+      // Earlier copies may still write to what the caller is about to free.
+      quietly([&] { queue.finish(); });
     }
     throw;
   }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
@@ -71,11 +70,7 @@ PreparedBlocks& PreparedBlocks::operator=(PreparedBlocks&& other) noexcept {
   return *this;
 }
 
-PreparedBlocks::~PreparedBlocks() {
-  if (move::in_forked_child()) {
-    std::ignore = list_.release();  // Only the parent can talk to the driver.
-  }
-}
+PreparedBlocks::~PreparedBlocks() { move::abandon_if_forked(list_); }
 
 void copy_blocks(Queue queue, const PreparedBlocks& blocks) {
   if (blocks.list_) {

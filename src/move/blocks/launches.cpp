@@ -52,12 +52,11 @@ std::unique_ptr<device::Buffer> BlockLaunch::make_resident(
 void launch_once(device::Queue& queue, const kernels::blocks::Path& path, const BlockList& list) {
   Scratch scratch(queue);
   const Summary& all = list.summary();
-  const bool needs_no_table =
-      all.count <= kernels::blocks::FEW && path.traits.kind != device::Kind::cpu;
   // The first launches are short, so that the device starts early.
   std::uint64_t fraction = 8;
-  if (needs_no_table || (all.count <= most_blocks_in_launch / fraction &&
-                         all.bytes <= most_bytes_in_launch / fraction)) {
+  if (kernels::blocks::is_few(all.count, path.traits) ||
+      (all.count <= most_blocks_in_launch / fraction &&
+       all.bytes <= most_bytes_in_launch / fraction)) {
     BlockLaunch(list, {0, all.bytes}, path).run(queue, path, scratch);
     return;
   }

@@ -12,7 +12,7 @@ namespace linerate::move {
 using device::Sides;
 
 PreparedList::PreparedList(device::Queue& queue, const Sides& sides, const BlockList& given)
-    : context_(queue.view().backend, queue.device().context_id()),
+    : context_(context_of(queue)),
       sides_(sides),
       traits_(queue.device().traits()),
       summary_(given.summary()),
@@ -33,7 +33,7 @@ PreparedList::PreparedList(device::Queue& queue, const Sides& sides, const Block
 void PreparedList::run(Queue view, const Sides* moved) const {
   const bool device_alone = way_ != Way::staged && !sides_.has(MemoryKind::pageable);
   const auto queue = enter(view, device_alone ? Capture::allowed : Capture::refused);
-  if (context_ != std::pair(view.backend, queue->device().context_id())) {
+  if (context_ != context_of(*queue)) {
     throw InvalidArgument("the list was prepared for another context");
   }
   const Placement placement = moved != nullptr ? check_move(*queue, *moved) : placement_;

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <utility>
 #include <vector>
 
 #include "move/blocks/way.hpp"
+#include "move/per_context.hpp"
 
 namespace linerate::move {
 
@@ -20,7 +20,7 @@ class PreparedList : Immovable {
  private:
   [[nodiscard]] Placement check_move(const device::Queue& queue, const device::Sides& moved) const;
 
-  std::pair<Backend, std::uint64_t> context_;
+  ContextKey context_;
   device::Sides sides_;
   device::Traits traits_;
   Summary summary_;
