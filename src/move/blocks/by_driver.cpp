@@ -20,21 +20,22 @@ std::uint64_t undivided_bytes(const device::Device& device, const BlockSide& sid
   return found && found->bytes_left > 0 ? std::min(found->bytes_left, bytes) : bytes;
 }
 
-void copy_block(device::Queue& queue, const device::Sides& sides, Block block, bool undivided) {
+// `upload` and `download` see to their own side in the host.
+void copy_block(device::Queue& queue, const device::Sides& sides, Block block, bool undivided,
+                bool downloads) {
   const bool uploads = sides.source.kind == MemoryKind::pageable;
   while (block.bytes > 0) {
     Block part = block;
-    if (!undivided) {
+    if (!undivided && !downloads) {
       part.bytes = undivided_bytes(queue.device(), sides.destination, part.destination, part.bytes);
     }
-    if (!undivided && !uploads) {  // `upload` sees to its own source.
+    if (!undivided && !uploads) {
       part.bytes = undivided_bytes(queue.device(), sides.source, part.source, part.bytes);
     }
     if (uploads) {
       upload(queue, device::part_of(sides.destination, part.destination, part.bytes),
              device::pointer_in(sides.source, part.source));
-    } else if (sides.destination.kind == MemoryKind::pageable &&
-               part.bytes >= smallest_staged_download) {
+    } else if (downloads) {
       download(queue, device::pointer_in(sides.destination, part.destination),
                device::part_of(sides.source, part.source, part.bytes));
     } else {
@@ -48,10 +49,13 @@ void copy_block(device::Queue& queue, const device::Sides& sides, Block block, b
 
 void copy_by_driver(device::Queue& queue, const device::Sides& sides, const BlockList& list,
                     Stretch stretch, bool undivided) {
-  const bool awaits = sides.destination.kind == MemoryKind::pageable;
+  // A download waits by itself, which suits a lone block. Several share one wait.
+  const bool to_pageable = sides.destination.kind == MemoryKind::pageable;
+  const bool downloads = to_pageable && list.summary().count == 1;
+  const bool awaits = to_pageable && !downloads;
   try {
     list.for_each_part(stretch, [&](const Block& part, const Block& /*later*/) {
-      copy_block(queue, sides, part, undivided);
+      copy_block(queue, sides, part, undivided, downloads);
     });
   } catch (const Error&) {
     if (awaits) {
