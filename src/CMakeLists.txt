@@ -7,6 +7,7 @@ add_library(linerate_library STATIC
   host/allowance.cpp
   host/pages.cpp
   host/placement.cpp
+  host/threads.cpp
   host/units.cpp
   device/backends.cpp
   device/call.cpp
@@ -36,6 +37,17 @@ add_library(linerate_library STATIC
   move/host_buffer.cpp
   move/host_copy.cpp
   move/mapping.cpp
+  move/pipeline/arrays.cpp
+  move/pipeline/cache.cpp
+  move/pipeline/convoy.cpp
+  move/pipeline/flow.cpp
+  move/pipeline/pipeline.cpp
+  move/pipeline/pool.cpp
+  move/pipeline/progress.cpp
+  move/pipeline/residency.cpp
+  move/pipeline/run.cpp
+  move/pipeline/shares.cpp
+  move/pipeline/timeline.cpp
   move/ring.cpp
   move/scratch.cpp
   move/staging.cpp

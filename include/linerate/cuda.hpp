@@ -23,4 +23,13 @@ inline DeviceSpan span(const void* pointer, std::uint64_t bytes) {
   return {Backend::cuda, const_cast<void*>(pointer), 0, bytes};
 }
 
+// The ways back, for the stages of a `Pipeline`.
+
+inline cudaStream_t stream(Queue view) { return static_cast<cudaStream_t>(view.handle); }
+
+template <class Value>
+Value* pointer(DeviceSpan view) {
+  return reinterpret_cast<Value*>(static_cast<char*>(view.handle) + view.offset);
+}
+
 }  // namespace linerate::cuda

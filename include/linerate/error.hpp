@@ -17,7 +17,8 @@ class InvalidArgument : public Error {
   using Error::Error;
 };
 
-/// The call cannot be made now: the stream is being captured, or the process is a forked child.
+/// The call cannot be made now: the stream is being captured, the process is a forked child, or the
+/// pipeline is running.
 class InvalidState : public Error {
  public:
   using Error::Error;
@@ -31,6 +32,12 @@ class Unsupported : public Error {
 
 /// Host, pinned or device memory was refused. The message gives the bytes asked for.
 class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+/// `Pipeline::cancel` ended the run.
+class Cancelled : public Error {
  public:
   using Error::Error;
 };

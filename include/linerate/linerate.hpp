@@ -7,6 +7,8 @@
 #include <linerate/copy_blocks.hpp>
 #include <linerate/error.hpp>
 #include <linerate/host_buffer.hpp>
+#include <linerate/pipeline.hpp>
+#include <linerate/stage.hpp>
 #include <linerate/transfer.hpp>
 #include <linerate/transpose.hpp>
 #include <linerate/views.hpp>

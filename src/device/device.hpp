@@ -64,6 +64,10 @@ class Buffer : Immovable {
  public:
   virtual ~Buffer() = default;
   [[nodiscard]] virtual DeviceSpan span() const = 0;
+  /// A part with a handle of its own, which must not outlive this buffer, and has no parts itself.
+  /// `offset` must be a multiple of `Traits::alignment`.
+  [[nodiscard]] virtual std::unique_ptr<Buffer> part(std::uint64_t offset,
+                                                     std::uint64_t bytes) const = 0;
 };
 
 /// Owns pinned host memory.
@@ -83,6 +87,8 @@ struct Traits {
   Kind kind = Kind::gpu;
   std::uint64_t cache_bytes = 0;  ///< The outermost cache.
   unsigned compute_units = 1;
+  unsigned alignment = 1;      ///< Of a new buffer, in bytes.
+  unsigned largest_group = 1;  ///< The threads of a work-group.
 };
 
 /// A place in device memory, in terms that all views of that memory share.
@@ -132,6 +138,8 @@ class Device : Immovable {
   [[nodiscard]] virtual bool buffers_writes() const = 0;
   /// Whether `Queue::map` gives the buffer's own memory, at no cost.
   [[nodiscard]] virtual bool maps_in_place() const = 0;
+  /// Whether `memory` is as near to the device as its own, and `wrap` takes it.
+  [[nodiscard]] virtual bool shares(std::span<const std::byte> memory) const = 0;
 
   /// Throws `InvalidArgument` if it is known that a kernel cannot use `span` like that. Drivers
   /// check this for a copy, but not for a launch.
@@ -142,6 +150,9 @@ class Device : Immovable {
   [[nodiscard]] virtual std::unique_ptr<Queue> create_queue(Timestamps timestamps) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Event> create_event(Timestamps timestamps) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Buffer> allocate(std::uint64_t bytes) const = 0;
+  /// Host memory as a buffer, which may be destroyed once its commands are enqueued.
+  [[nodiscard]] virtual std::unique_ptr<Buffer> wrap(std::span<std::byte> memory,
+                                                     Access access) const = 0;
   /// Throws `Unsupported` for a kind that it cannot give.
   [[nodiscard]] virtual std::unique_ptr<HostMemory> allocate_host(HostKind kind,
                                                                   std::uint64_t bytes) const = 0;
@@ -159,6 +170,7 @@ class Queue : Immovable {
   [[nodiscard]] virtual std::uint64_t id() const = 0;
   /// Whether its work goes into a CUDA graph, to be run later.
   [[nodiscard]] virtual bool is_captured() const = 0;
+  [[nodiscard]] virtual Timestamps timestamps() const = 0;
 
   /// `done` may be null. Passing it is cheaper than a `record` after the copy.
   virtual void write(DeviceSpan destination, const void* source, Event* done) = 0;
@@ -181,6 +193,8 @@ class Queue : Immovable {
   /// Waits. Throws `Unsupported` without `Ability::map_buffers`.
   virtual std::byte* map(DeviceSpan span, Access access) = 0;
   virtual void unmap(DeviceSpan span, std::byte* mapping) = 0;
+  /// Brings what kernels wrote to a buffer from `Device::wrap` into its host memory.
+  virtual void publish(DeviceSpan wrapped) = 0;
 
   /// The queue must have timestamps, and outlive it.
   virtual std::unique_ptr<Stopwatch> create_stopwatch() = 0;

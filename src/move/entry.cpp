@@ -19,10 +19,14 @@ bool in_forked_child() {
   return forked;
 }
 
-std::unique_ptr<device::Queue> enter(Queue queue, Capture capture) {
+void refuse_if_forked() {
   if (in_forked_child()) {
     throw InvalidState("linerate was used before this process was forked; fork first, or exec");
   }
+}
+
+std::unique_ptr<device::Queue> enter(Queue queue, Capture capture) {
+  refuse_if_forked();
   auto borrowed = device::borrow(queue);
   if (capture == Capture::refused && borrowed->is_captured()) {
     throw InvalidState("the stream is being captured, and a graph cannot replay host-side staging");
@@ -45,6 +49,15 @@ DeviceSpan checked_part(Queue queue, DeviceSpan span, std::uint64_t bytes, std::
     throw InvalidArgument(fmt::format("the {} runs past the end of the address space", role));
   }
   return span.subspan(0, bytes);
+}
+
+void check_host_side(const void* host, std::uint64_t bytes) {
+  if (bytes > 0 && host == nullptr) {
+    throw InvalidArgument("the host pointer is null");
+  }
+  if (reinterpret_cast<std::uintptr_t>(host) > std::numeric_limits<std::uint64_t>::max() - bytes) {
+    throw InvalidArgument("the transfer runs past the end of the address space");
+  }
 }
 
 }  // namespace linerate::move

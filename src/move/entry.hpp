@@ -12,6 +12,8 @@ namespace linerate::move {
 /// Whether this process was forked from one that had already used the library. Such a child has
 /// neither the workers nor the ring, and drivers do not work in it.
 bool in_forked_child();
+/// Throws `InvalidState` in such a child.
+void refuse_if_forked();
 
 /// For a destructor. In such a child it leaks what `owner` holds: only the parent can talk to the
 /// driver.
@@ -31,5 +33,8 @@ std::unique_ptr<device::Queue> enter(Queue queue, Capture capture = Capture::ref
 /// The first `bytes` bytes of `span`. Throws `InvalidArgument`, calling the span `role`, unless it
 /// has that many and suits `queue`.
 DeviceSpan checked_part(Queue queue, DeviceSpan span, std::uint64_t bytes, std::string_view role);
+
+/// Throws `InvalidArgument` for a null pointer, or a range that wraps round.
+void check_host_side(const void* host, std::uint64_t bytes);
 
 }  // namespace linerate::move

@@ -169,7 +169,7 @@ std::uint64_t stage(device::Queue& queue, Outbound& cargo, std::uint64_t bytes,
         cargo.pack(staged, stretch, filling.of(slot.reuse));
       });
   for (;;) {
-    while (pieces.take_next()) {
+    while (cargo.goes_on() && pieces.take_next()) {
       fill.offer(pieces.slices_before(pieces.next()));
     }
     const std::uint64_t oldest = pieces.oldest();
@@ -195,7 +195,7 @@ std::uint64_t stage(device::Queue& queue, Inbound& cargo, std::uint64_t bytes,
     drain.offer(pieces.slices_before(++arrived));
   };
   for (;;) {
-    while (pieces.take_next()) {
+    while (cargo.goes_on() && pieces.take_next()) {
       const Ring::Slot& slot = pieces.slot(pieces.next() - 1);
       cargo.fetch(slot.data, pieces.stretch(pieces.next() - 1), *slot.copied);
     }

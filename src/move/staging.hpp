@@ -10,7 +10,8 @@
 // slices, each one thread's copy. Only the caller talks to the driver, where threads would contend.
 //
 // The functions return the bytes that they moved, counted from the start. That is less than asked
-// only if other queues have taken the whole ring, or if pinning is refused.
+// only if other queues have taken the whole ring, if pinning is refused, or if the cargo ends
+// early.
 
 namespace linerate::move {
 
@@ -25,16 +26,21 @@ struct Stretch {
 // Where those bytes lie on both sides. Any thread packs and unpacks slices, and must not throw. The
 // caller's sends and fetches pieces, and records `done` after all else that it enqueues.
 
-class Outbound : Immovable {
+class Cargo : Immovable {
  public:
-  virtual ~Outbound() = default;
+  virtual ~Cargo() = default;
+  /// Once this is false, only the pieces in hand are finished.
+  [[nodiscard]] virtual bool goes_on() const { return true; }
+};
+
+class Outbound : public Cargo {
+ public:
   virtual void pack(std::byte* staged, Stretch stretch, Fill fill) const = 0;
   virtual void send(const std::byte* staged, Stretch stretch, device::Event& done) = 0;
 };
 
-class Inbound : Immovable {
+class Inbound : public Cargo {
  public:
-  virtual ~Inbound() = default;
   virtual void fetch(std::byte* staged, Stretch stretch, device::Event& done) = 0;
   virtual void unpack(const std::byte* staged, Stretch stretch) const = 0;
 };

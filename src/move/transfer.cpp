@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <limits>
 
 #include <linerate/error.hpp>
 #include <linerate/transfer.hpp>
@@ -31,15 +30,6 @@ bool team_pays(std::uint64_t bytes) {
   return (bytes >= smallest_for_waking ||
           Clock::now() < last_transfer_end.load(std::memory_order_relaxed) + move::spin_time) &&
          move::team_size() > 1;
-}
-
-void check_host_side(const void* host, std::uint64_t bytes) {
-  if (bytes > 0 && host == nullptr) {
-    throw InvalidArgument("the host pointer is null");
-  }
-  if (reinterpret_cast<std::uintptr_t>(host) > std::numeric_limits<std::uint64_t>::max() - bytes) {
-    throw InvalidArgument("the transfer runs past the end of the address space");
-  }
 }
 
 // Each returns the bytes that it moved: possibly fewer than asked, but never none.
@@ -110,13 +100,13 @@ void move::download(device::Queue& queue, std::byte* destination, DeviceSpan sou
 
 void upload(Queue queue, DeviceSpan destination, const void* source, std::uint64_t bytes) {
   const DeviceSpan part = move::checked_part(queue, destination, bytes, "device span");
-  check_host_side(source, bytes);
+  move::check_host_side(source, bytes);
   move::upload(*move::enter(queue), part, static_cast<const std::byte*>(source));
 }
 
 void download(Queue queue, void* destination, DeviceSpan source, std::uint64_t bytes) {
   const DeviceSpan part = move::checked_part(queue, source, bytes, "device span");
-  check_host_side(destination, bytes);
+  move::check_host_side(destination, bytes);
   move::download(*move::enter(queue), static_cast<std::byte*>(destination), part);
 }
 

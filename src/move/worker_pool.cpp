@@ -1,19 +1,14 @@
 #include "move/worker_pool.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <array>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <system_error>
-#include <thread>
 #include <utility>
 
-#include <hwy/cache_control.h>
-
 #include "host/allowance.hpp"
+#include "host/threads.hpp"
 #include "host/units.hpp"
 
 namespace linerate::move {
@@ -23,31 +18,6 @@ namespace {
 constexpr unsigned largest_team = 15;
 constexpr std::size_t shared_lanes = 16;
 constexpr std::uint64_t helpers_per_own_wake = 32;
-
-// The yield matters when the thread being waited for has been put on this same core.
-void relax() {
-  for (int turn = 0; turn < 8; ++turn) {
-    hwy::Pause();
-  }
-  std::this_thread::yield();
-}
-
-// While it lives, new threads start deaf to signals that are meant for the program's own threads.
-class SignalsBlocked : Immovable {
- public:
-  SignalsBlocked() {
-    sigset_t signals;
-    sigfillset(&signals);
-    for (const int own_fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) {
-      sigdelset(&signals, own_fault);
-    }
-    pthread_sigmask(SIG_BLOCK, &signals, &previous_);
-  }
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
- private:
-  sigset_t previous_{};
-};
 
 class WorkerPool : Immovable {
  public:
@@ -86,11 +56,10 @@ class WorkerPool : Immovable {
 
  private:
   WorkerPool() {
-    const SignalsBlocked blocked;
     try {
       for (const unsigned team = std::min(host::usable_cpus(), largest_team); workers_ + 1 < team;
            ++workers_) {
-        std::thread(&WorkerPool::work, this).detach();
+        host::start_thread("linerate-copy", [this] { work(); }).detach();
       }
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer workers will do
     }
@@ -113,17 +82,12 @@ class WorkerPool : Immovable {
   }
 
   [[noreturn]] void work() {
-    pthread_setname_np(pthread_self(), "linerate-copy");
-    // A new thread has its creator's affinity, which may be a single core.
-    if (const auto cpus = host::process_cpus()) {
-      pthread_setaffinity_np(pthread_self(), sizeof *cpus, &*cpus);
-    }
     for (;;) {
       for (auto deadline = Clock::now() + spin_time; Clock::now() < deadline;) {
         if (run_round()) {
           deadline = Clock::now() + spin_time;
         } else {
-          relax();
+          host::relax();
         }
       }
       sleep();
@@ -210,7 +174,7 @@ bool Job::finished(std::uint64_t end) {
 
 void Job::help() {
   if (!lane_->run_next()) {
-    relax();
+    host::relax();
   }
 }
 

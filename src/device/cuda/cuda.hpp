@@ -22,6 +22,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] std::optional<Allocation> allocation_at(const void* address) const override;
   [[nodiscard]] bool buffers_writes() const override;
   [[nodiscard]] bool maps_in_place() const override { return false; }
+  [[nodiscard]] bool shares(std::span<const std::byte> memory) const override;
   [[nodiscard]] Address locate_for_kernel(DeviceSpan span, Access /*access*/) const override {
     return {.offset = reinterpret_cast<std::uintptr_t>(span.handle) + span.offset};
   }
@@ -29,6 +30,8 @@ class CudaDevice final : public Device {
   [[nodiscard]] std::unique_ptr<Queue> create_queue(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Event> create_event(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Buffer> allocate(std::uint64_t bytes) const override;
+  [[nodiscard]] std::unique_ptr<Buffer> wrap(std::span<std::byte> memory,
+                                             Access access) const override;
   [[nodiscard]] std::unique_ptr<HostMemory> allocate_host(HostKind kind,
                                                           std::uint64_t bytes) const override;
 

@@ -79,8 +79,11 @@ std::optional<std::uint64_t> CudaDevice::free_memory() const {
 
 Traits CudaDevice::traits() const {
   return remembered(context_id(), &Answers::traits, [&] {
+    constexpr unsigned alignment_of_malloc = 256;
     return Traits{.cache_bytes = attribute(ordinal(), cudaDevAttrL2CacheSize),
-                  .compute_units = attribute(ordinal(), cudaDevAttrMultiProcessorCount)};
+                  .compute_units = attribute(ordinal(), cudaDevAttrMultiProcessorCount),
+                  .alignment = alignment_of_malloc,
+                  .largest_group = attribute(ordinal(), cudaDevAttrMaxThreadsPerBlock)};
   });
 }
 

@@ -10,21 +10,38 @@
 namespace linerate::device::cuda {
 namespace {
 
-class DeviceAllocation final : public Buffer {
+// Memory that kernels reach, and that something else owns.
+class Range : public Buffer {
  public:
-  DeviceAllocation(CUcontext context, std::uint64_t bytes) : context_(context), bytes_(bytes) {
-    call(context, {"cudaMalloc", bytes}, [&] { return cudaMalloc(&pointer_, bytes); });
-  }
-  ~DeviceAllocation() override {
-    dispose(context_, [&] { return cudaFree(pointer_); });
-  }
+  Range(void* pointer, std::uint64_t bytes) : pointer_(pointer), bytes_(bytes) {}
 
-  [[nodiscard]] DeviceSpan span() const override { return {Backend::cuda, pointer_, 0, bytes_}; }
+  [[nodiscard]] DeviceSpan span() const final { return {Backend::cuda, pointer_, 0, bytes_}; }
+  [[nodiscard]] std::unique_ptr<Buffer> part(std::uint64_t offset,
+                                             std::uint64_t bytes) const final {
+    return std::make_unique<Range>(static_cast<std::byte*>(pointer_) + offset, bytes);
+  }
 
  private:
-  CUcontext context_;
+  void* pointer_;
   std::uint64_t bytes_;
-  void* pointer_ = nullptr;
+};
+
+class DeviceAllocation final : public Range {
+ public:
+  DeviceAllocation(CUcontext context, std::uint64_t bytes)
+      : Range(allocate(context, bytes), bytes), context_(context) {}
+  ~DeviceAllocation() override {
+    dispose(context_, [&] { return cudaFree(span().handle); });
+  }
+
+ private:
+  static void* allocate(CUcontext context, std::uint64_t bytes) {
+    void* pointer = nullptr;
+    call(context, {"cudaMalloc", bytes}, [&] { return cudaMalloc(&pointer, bytes); });
+    return pointer;
+  }
+
+  CUcontext context_;
 };
 
 class PinnedMemory final : public HostMemory {
@@ -110,6 +127,20 @@ Allocation look_up(CUcontext context, const void* pointer) {
 
 std::unique_ptr<Buffer> CudaDevice::allocate(std::uint64_t bytes) const {
   return std::make_unique<DeviceAllocation>(context_, bytes);
+}
+
+// Some integrated GPUs reach all of the host's memory, and the others what is pinned.
+bool CudaDevice::shares(std::span<const std::byte> memory) const {
+  if (attribute(ordinal(), cudaDevAttrIntegrated) == 0) {
+    return false;
+  }
+  const Allocation found = look_up(context_, memory.data());
+  return attribute(ordinal(), cudaDevAttrPageableMemoryAccess) != 0 ||
+         (found.kernels_reach && found.bytes_left >= memory.size());
+}
+
+std::unique_ptr<Buffer> CudaDevice::wrap(std::span<std::byte> memory, Access /*access*/) const {
+  return std::make_unique<Range>(memory.data(), memory.size());
 }
 
 std::unique_ptr<HostMemory> CudaDevice::allocate_host(HostKind kind, std::uint64_t bytes) const {

@@ -116,6 +116,7 @@ class CudaQueue final : public Queue {
   }
 
   [[nodiscard]] bool is_captured() const override { return captured_; }
+  [[nodiscard]] Timestamps timestamps() const override { return Timestamps::on; }
 
   void write(DeviceSpan destination, const void* source, Event* done) override {
     enqueue_copy({"cudaMemcpyAsync", destination.size, source}, address_of(destination), source,
@@ -177,6 +178,7 @@ class CudaQueue final : public Queue {
 
   std::byte* map(DeviceSpan /*span*/, Access /*access*/) override { refuse_mapping(); }
   void unmap(DeviceSpan /*span*/, std::byte* /*mapping*/) override { refuse_mapping(); }
+  void publish(DeviceSpan /*wrapped*/) override {}  // Kernels wrote to that very memory.
 
   std::unique_ptr<Stopwatch> create_stopwatch() override {
     return std::make_unique<EventPair>(device_.context(), *this);

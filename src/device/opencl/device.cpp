@@ -1,6 +1,8 @@
 #include <map>
 #include <mutex>
 
+#include <climits>
+
 #include "device/backends.hpp"
 #include "device/opencl/opencl.hpp"
 #include "device/opencl/programs.hpp"
@@ -24,7 +26,10 @@ Traits traits_of(const cl::Device& device) {
           .cache_bytes = arch == 800 || arch >= 890
                              ? large_nvidia_cache
                              : query<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-          .compute_units = query<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
+          .compute_units = query<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
+          .alignment = query<cl_uint>(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / CHAR_BIT,
+          .largest_group =
+              static_cast<unsigned>(query<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE))};
 }
 
 }  // namespace
@@ -59,6 +64,10 @@ Traits OpenClDevice::traits() const {
 }
 
 bool OpenClDevice::maps_in_place() const { return traits().kind == Kind::cpu; }
+
+bool OpenClDevice::shares(std::span<const std::byte> /*memory*/) const {
+  return shares_host_memory(context_.device);
+}
 
 void OpenClDevice::release_kernels() const { forget_kernels(context_.context); }
 

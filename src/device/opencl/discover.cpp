@@ -76,7 +76,7 @@ void describe(Info& info, const cl::Device& device) {
   }
 
   info.abilities = {Ability::map_buffers};
-  if (info.kind == Kind::cpu || query<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0) {
+  if (shares_host_memory(device)) {
     info.abilities.insert(Ability::shares_host_memory);
   }
   // The standard lets a driver move any buffer to the device for a kernel. These do not.
@@ -103,6 +103,10 @@ unsigned nvidia_arch_of(const cl::Device& device) {
   }
   return 100 * query<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
          10 * query<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+}
+
+bool shares_host_memory(const cl::Device& device) {
+  return kind_of(device) == Kind::cpu || query<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
 }
 
 std::string pci_address_of(const cl::Device& device) {

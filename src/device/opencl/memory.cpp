@@ -12,26 +12,36 @@
 namespace linerate::device::opencl {
 namespace {
 
-class DeviceAllocation final : public Buffer {
+class OpenClBuffer final : public Buffer {
  public:
-  DeviceAllocation(const Context& context, std::uint64_t bytes)
-      : bytes_(bytes), buffer_(create({"clCreateBuffer", bytes}, [&](cl_int* status) {
-          return cl::Buffer(context.context, CL_MEM_READ_WRITE, bytes, nullptr, status);
-        })) {
-    // Drivers allocate on first use. This puts the buffer on the device, or fails, now.
-    const cl::CommandQueue queue = context.create_queue(Timestamps::off);
-    call({"clEnqueueMigrateMemObjects", bytes}, [&] {
-      return queue.enqueueMigrateMemObjects({buffer_}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
-    });
-    call({"clFinish"}, [&] { return queue.finish(); });
-  }
+  OpenClBuffer(cl::Buffer buffer, std::uint64_t bytes)
+      : buffer_(std::move(buffer)), bytes_(bytes) {}
 
   [[nodiscard]] DeviceSpan span() const override { return {Backend::opencl, buffer_(), 0, bytes_}; }
 
+  [[nodiscard]] std::unique_ptr<Buffer> part(std::uint64_t offset,
+                                             std::uint64_t bytes) const override {
+    const cl_buffer_region region{.origin = offset, .size = bytes};
+    return std::make_unique<OpenClBuffer>(
+        create({"clCreateSubBuffer", bytes},
+               [&](cl_int* status) {
+                 return cl::Buffer(clCreateSubBuffer(buffer_(), 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                                     &region, status));
+               }),
+        bytes);
+  }
+
  private:
-  std::uint64_t bytes_;
   cl::Buffer buffer_;
+  std::uint64_t bytes_;
 };
+
+cl::Buffer create_buffer(const Context& context, cl_mem_flags flags, std::uint64_t bytes,
+                         void* host = nullptr) {
+  return create({"clCreateBuffer", bytes}, [&](cl_int* status) {
+    return cl::Buffer(context.context, flags, bytes, host, status);
+  });
+}
 
 // OpenCL cannot say whether a pointer is pinned, so linerate remembers the ranges that it pinned.
 class PinnedRanges {
@@ -81,13 +91,12 @@ cl::Buffer create_host_buffer(const Context& context, std::uint64_t bytes) {
     create_nv = reinterpret_cast<CreateBufferNv*>(clGetExtensionFunctionAddressForPlatform(
         query<cl_platform_id>(context.device, CL_DEVICE_PLATFORM), "clCreateBufferNV"));
   }
+  if (create_nv == nullptr) {
+    return create_buffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
+  }
   return create({"clCreateBuffer", bytes}, [&](cl_int* status) {
-    if (create_nv != nullptr) {
-      return cl::Buffer(create_nv(context.context(), CL_MEM_READ_WRITE, location_host_nv, bytes,
-                                  nullptr, status));
-    }
-    return cl::Buffer(context.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr,
-                      status);
+    return cl::Buffer(
+        create_nv(context.context(), CL_MEM_READ_WRITE, location_host_nv, bytes, nullptr, status));
   });
 }
 
@@ -165,7 +174,21 @@ class PlainMemory final : public HostMemory {
 }  // namespace
 
 std::unique_ptr<Buffer> OpenClDevice::allocate(std::uint64_t bytes) const {
-  return std::make_unique<DeviceAllocation>(context_, bytes);
+  const cl::Buffer buffer = create_buffer(context_, CL_MEM_READ_WRITE, bytes);
+  // Drivers allocate on first use. This puts the buffer on the device, or fails, now.
+  const cl::CommandQueue queue = context_.create_queue(Timestamps::off);
+  call({"clEnqueueMigrateMemObjects", bytes}, [&] {
+    return queue.enqueueMigrateMemObjects({buffer}, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
+  });
+  call({"clFinish"}, [&] { return queue.finish(); });
+  return std::make_unique<OpenClBuffer>(buffer, bytes);
+}
+
+std::unique_ptr<Buffer> OpenClDevice::wrap(std::span<std::byte> memory, Access access) const {
+  const cl_mem_flags use = access == Access::read ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
+  return std::make_unique<OpenClBuffer>(
+      create_buffer(context_, use | CL_MEM_USE_HOST_PTR, memory.size(), memory.data()),
+      memory.size());
 }
 
 std::unique_ptr<HostMemory> OpenClDevice::allocate_host(HostKind kind, std::uint64_t bytes) const {
@@ -210,13 +233,13 @@ std::uint64_t OpenClDevice::pinned_prefix(std::span<const std::byte> memory) con
 
 }  // namespace linerate::device::opencl
 
-linerate::DeviceSpan linerate::opencl::span(cl_mem buffer) {
-  if (buffer == nullptr) {
+linerate::DeviceSpan linerate::opencl::span(cl_mem handle) {
+  if (handle == nullptr) {
     throw InvalidArgument("the cl_mem is null");
   }
   std::size_t bytes = 0;
   device::opencl::call({"clGetMemObjectInfo"}, [&] {
-    return clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
+    return clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
   });
-  return {Backend::opencl, buffer, 0, bytes};
+  return {Backend::opencl, handle, 0, bytes};
 }

@@ -33,11 +33,14 @@ class OpenClDevice final : public Device {
   }
   [[nodiscard]] bool buffers_writes() const override { return false; }
   [[nodiscard]] bool maps_in_place() const override;
+  [[nodiscard]] bool shares(std::span<const std::byte> memory) const override;
   [[nodiscard]] Address locate_for_kernel(DeviceSpan span, Access access) const override;
   void release_kernels() const override;
   [[nodiscard]] std::unique_ptr<Queue> create_queue(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Event> create_event(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Buffer> allocate(std::uint64_t bytes) const override;
+  [[nodiscard]] std::unique_ptr<Buffer> wrap(std::span<std::byte> memory,
+                                             Access access) const override;
   [[nodiscard]] std::unique_ptr<HostMemory> allocate_host(HostKind kind,
                                                           std::uint64_t bytes) const override;
 
@@ -46,6 +49,7 @@ class OpenClDevice final : public Device {
 };
 
 Kind kind_of(const cl::Device& device);
+bool shares_host_memory(const cl::Device& device);
 std::string pci_address_of(const cl::Device& device);
 /// 900 for compute capability 9.0, as CUDA's compiler counts. Zero for other vendors.
 unsigned nvidia_arch_of(const cl::Device& device);

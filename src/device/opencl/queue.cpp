@@ -34,6 +34,10 @@ class OpenClEvent final : public Event {
 // Copies use the C calls: wrapping the caller's handle would retain and release it each time.
 cl_mem buffer_of(DeviceSpan span) { return static_cast<cl_mem>(span.handle); }
 
+bool has_property(const cl::CommandQueue& queue, cl_command_queue_properties property) {
+  return (query<cl_command_queue_properties>(queue, CL_QUEUE_PROPERTIES) & property) != 0;
+}
+
 class OpenClQueue final : public Queue {
  public:
   OpenClQueue(Context context, cl::CommandQueue queue)
@@ -45,6 +49,9 @@ class OpenClQueue final : public Queue {
     return reinterpret_cast<std::uintptr_t>(queue_());
   }
   [[nodiscard]] bool is_captured() const override { return false; }
+  [[nodiscard]] Timestamps timestamps() const override {
+    return Timestamps{has_property(queue_, CL_QUEUE_PROFILING_ENABLE)};
+  }
 
   void write(DeviceSpan destination, const void* source, Event* done) override {
     enqueue_write(destination, source, CL_FALSE, done);
@@ -78,17 +85,18 @@ class OpenClQueue final : public Queue {
   std::byte* map(DeviceSpan span, Access access) override {
     const cl_map_flags writing =
         access == Access::overwrite ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE;
-    const cl_map_flags flags = access == Access::read ? CL_MAP_READ : writing;
-    return static_cast<std::byte*>(create({"clEnqueueMapBuffer", span.size}, [&](cl_int* status) {
-      return clEnqueueMapBuffer(queue_(), buffer_of(span), CL_TRUE, flags, span.offset, span.size,
-                                0, nullptr, nullptr, status);
-    }));
+    return enqueue_map(span, access == Access::read ? CL_MAP_READ : writing, CL_TRUE);
   }
 
   void unmap(DeviceSpan span, std::byte* mapping) override {
     call({"clEnqueueUnmapMemObject", span.size}, [&] {
       return clEnqueueUnmapMemObject(queue_(), buffer_of(span), mapping, 0, nullptr, nullptr);
     });
+  }
+
+  // A driver may keep a copy of such a buffer, and only a mapping has to update the host's.
+  void publish(DeviceSpan wrapped) override {
+    unmap(wrapped, enqueue_map(wrapped, CL_MAP_READ, CL_FALSE));
   }
 
   std::unique_ptr<Stopwatch> create_stopwatch() override {
@@ -143,6 +151,13 @@ class OpenClQueue final : public Queue {
     });
   }
 
+  std::byte* enqueue_map(DeviceSpan span, cl_map_flags flags, cl_bool blocking) {
+    return static_cast<std::byte*>(create({"clEnqueueMapBuffer", span.size}, [&](cl_int* status) {
+      return clEnqueueMapBuffer(queue_(), buffer_of(span), blocking, flags, span.offset, span.size,
+                                0, nullptr, nullptr, status);
+    }));
+  }
+
   OpenClDevice device_;
   cl::CommandQueue queue_;
 };
@@ -162,8 +177,7 @@ std::unique_ptr<Queue> borrow(void* handle) {
     throw InvalidArgument("the cl_command_queue is null");
   }
   cl::CommandQueue queue(static_cast<cl_command_queue>(handle), true);
-  if ((query<cl_command_queue_properties>(queue, CL_QUEUE_PROPERTIES) &
-       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+  if (has_property(queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
     throw InvalidArgument("the queue is out of order; linerate needs an in-order queue");
   }
   Context context{.context = query<cl::Context>(queue, CL_QUEUE_CONTEXT),

@@ -1,0 +1,69 @@
+#include "move/pipeline/arrays.hpp"
+
+#include <atomic>
+#include <functional>
+#include <utility>
+
+#include <fmt/core.h>
+#include <linerate/error.hpp>
+
+#include "move/entry.hpp"
+
+namespace linerate::move {
+namespace {
+
+// For the whole process, so that one pipeline's names mean nothing to another.
+std::atomic<std::uint64_t> last_id = 0;
+
+bool overlap(std::span<const std::byte> one, std::span<const std::byte> other) {
+  constexpr std::less before;
+  return !one.empty() && !other.empty() && before(one.data(), other.data() + other.size()) &&
+         before(other.data(), one.data() + one.size());
+}
+
+}  // namespace
+
+Pipeline::Array Arrays::add(HostArray array) {
+  if (array.chunk_bytes == 0) {
+    throw InvalidArgument("the chunk size is 0");
+  }
+  if (array.bytes > largest_size) {
+    throw InvalidArgument(fmt::format("an array cannot have {} bytes", array.bytes));
+  }
+  if (array.chunks() > Pipeline::most_chunks) {
+    throw InvalidArgument(fmt::format(
+        "{} bytes make {} chunks of {} bytes, and an array can have {}; use larger ones",
+        array.bytes, array.chunks(), array.chunk_bytes, Pipeline::most_chunks));
+  }
+  if (array.mode != Mode::transient) {
+    check_host_side(array.data, array.bytes);
+  }
+  for (const auto& [id, other] : by_id_) {
+    if ((is_written_back(array.mode) || is_written_back(other.mode)) &&
+        overlap(array.memory(), other.memory())) {
+      throw InvalidArgument(
+          "the array overlaps a registered one, and one of them is written; remove the other "
+          "first, or register the memory once as read-write");
+    }
+  }
+  array.chunk_bytes = std::clamp<std::uint64_t>(array.bytes, 1, array.chunk_bytes);
+  const std::uint64_t id = array.id = ++last_id;
+  by_id_.emplace(id, std::move(array));
+  return {id};
+}
+
+HostArray& Arrays::at(Pipeline::Array name) {
+  const auto found = by_id_.find(name.id);
+  if (found == by_id_.end()) {
+    throw InvalidArgument("the array is not registered with this pipeline");
+  }
+  return found->second;
+}
+
+void Arrays::forget_what_was_written() {
+  for (auto& [id, array] : by_id_) {
+    array.written.clear();
+  }
+}
+
+}  // namespace linerate::move

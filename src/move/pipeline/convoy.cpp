@@ -1,0 +1,212 @@
+#include "move/pipeline/convoy.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "move/host_copy.hpp"
+#include "move/quietly.hpp"
+#include "move/transfer.hpp"
+
+namespace linerate::move {
+namespace {
+
+// No two transfers share a cache line of the ring, and each DMA starts on a whole one.
+constexpr std::uint64_t staged_alignment = 128;
+
+std::vector<std::uint64_t> starts_of(std::span<const Transfer> transfers) {
+  std::vector<std::uint64_t> starts{0};
+  for (const Transfer& transfer : transfers) {
+    starts.push_back(starts.back() +
+                     (transfer.pinned ? 0 : round_up(transfer.slot.size, staged_alignment)));
+  }
+  return starts;
+}
+
+}  // namespace
+
+Convoy::Convoy(Heading heading, std::vector<Transfer> transfers, device::Queue& queue,
+               Timeline* timeline, const Activity& label)
+    : upward_(heading == Heading::to_device),
+      transfers_(std::move(transfers)),
+      queue_(queue),
+      timeline_(timeline),
+      label_(label),
+      starts_(starts_of(transfers_)),
+      piece_bytes_(piece_size(starts_.back())),
+      arrivals_(upward_ ? 0 : transfers_.size()),
+      host_work_(timeline != nullptr ? transfers_.size() + starts_.back() / piece_bytes_ : 0) {}
+
+void Convoy::run(const Gate& gate) {
+  gate_ = &gate;
+  const std::uint64_t total = starts_.back();
+  while (goes_on() && base_ < total) {
+    std::uint64_t moved =
+        upward_ ? stage(queue_, static_cast<Outbound&>(*this), total - base_, piece_bytes_)
+                : stage(queue_, static_cast<Inbound&>(*this), total - base_, piece_bytes_);
+    if (moved == 0) {  // Just one piece goes another way, since the ring may have room after it.
+      moved = std::min(piece_bytes_, total - base_);
+      advance(nullptr, {0, moved}, nullptr);
+    }
+    base_ += moved;
+  }
+  advance(nullptr, {0, 0}, nullptr);  // For a convoy that is all pinned.
+  progress_.settle();
+}
+
+void Convoy::account(CacheStatistics& statistics) {
+  quietly([&] { queue_.finish(); });
+  quietly([&] { progress_.settle(); });
+  for (std::size_t index = 0; index < admitted_; ++index) {
+    const Transfer& transfer = transfers_[index];
+    if (upward_) {
+      statistics.uploaded_bytes += index < ended_ ? transfer.slot.size : 0;
+      continue;
+    }
+    const Arrival& arrival = arrivals_[index];
+    WrittenBack& written = transfer.array->written[transfer.chunk];
+    if (transfer.pinned ? index < ended_ : arrival.bytes == transfer.slot.size) {
+      written = {.passes = transfer.passes};
+      statistics.written_back_bytes += transfer.slot.size;
+    } else if (arrival.exposed || arrival.bytes > 0) {
+      written.torn = true;
+    }
+  }
+  for (const HostWork& work : host_work_) {
+    if (work.part.bytes > 0) {
+      const auto kind = upward_ ? Activity::Kind::staging : Activity::Kind::unstaging;
+      timeline_->add(label_of(work.part, kind), work.from, work.to);
+    }
+  }
+}
+
+Convoy::Part Convoy::part_of(std::size_t transfer, Stretch stretch) const {
+  const std::uint64_t bytes = transfers_[transfer].slot.size;
+  if (transfers_[transfer].pinned) {
+    return {transfer, 0, 0, bytes};
+  }
+  const std::uint64_t start = starts_[transfer];
+  const std::uint64_t from = std::max(start, base_ + stretch.offset);
+  const std::uint64_t to = std::min(start + bytes, base_ + stretch.offset + stretch.bytes);
+  return {transfer, from - base_ - stretch.offset, from - start, to - from};
+}
+
+std::byte* Convoy::host_of(const Part& part) const {
+  const Transfer& transfer = transfers_[part.transfer];
+  return &transfer.array->memory_of(transfer.chunk)[part.in_chunk];
+}
+
+Activity Convoy::label_of(const Part& part, Activity::Kind kind) const {
+  Activity label = label_;
+  label.kind = kind;
+  label.chunk = transfers_[part.transfer].chunk;
+  label.bytes = part.bytes;
+  return label;
+}
+
+template <class Copy>
+void Convoy::copy_slice(Stretch slice, const Copy& copy) const {
+  const std::uint64_t start = base_ + slice.offset;
+  const auto first = std::ranges::upper_bound(starts_, start) - starts_.begin() - 1;
+  for (auto index = static_cast<std::size_t>(first); starts_[index] < start + slice.bytes;
+       ++index) {
+    if (transfers_[index].pinned) {
+      continue;
+    }
+    const Part part = part_of(index, slice);
+    if (timeline_ == nullptr) {
+      copy(part);
+      continue;
+    }
+    const auto from = Clock::now();
+    copy(part);
+    const auto to = Clock::now();
+    // Both numbers only grow along the stream, so their sum tells the parts of pieces apart.
+    HostWork& work = host_work_[index + start / piece_bytes_];
+    const std::scoped_lock lock(work.mutex);
+    work.part = {.transfer = index, .bytes = work.part.bytes + part.bytes};
+    work.from = std::min(work.from, from);
+    work.to = std::max(work.to, to);
+  }
+}
+
+void Convoy::pack(std::byte* staged, Stretch stretch, Fill fill) const {
+  copy_slice(stretch, [&](const Part& part) {
+    fill(staged + part.in_stretch, host_of(part), part.bytes, nullptr);
+  });
+}
+
+void Convoy::unpack(const std::byte* staged, Stretch stretch) const {
+  copy_slice(stretch, [&](const Part& part) {
+    if (part.transfer < admitted_) {
+      stream_copy(host_of(part), staged + part.in_stretch, part.bytes);
+      arrivals_[part.transfer].bytes += part.bytes;
+    }
+  });
+}
+
+void Convoy::send(const std::byte* staged, Stretch stretch, device::Event& done) {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): one path serves both directions
+  advance(const_cast<std::byte*>(staged), stretch, &done);
+}
+
+void Convoy::fetch(std::byte* staged, Stretch stretch, device::Event& done) {
+  advance(staged, stretch, &done);
+}
+
+// Enqueues the parts of a piece, and the pinned transfers among and after them. Each step is
+// announced at once, since the gate of the very next transfer may depend on it.
+void Convoy::advance(std::byte* staged, Stretch piece, device::Event* done) {
+  const std::uint64_t end = base_ + piece.offset + piece.bytes;
+  while (goes_on() && next_ < transfers_.size() &&
+         (transfers_[next_].pinned || starts_[next_] < end)) {
+    const Transfer& transfer = transfers_[next_];
+    if (admitted_ == next_) {
+      refused_ = !(*gate_)(transfer);
+      admitted_ += refused_ ? 0 : 1;
+      continue;
+    }
+    const Part part = part_of(next_, piece);
+    if (part.in_chunk + part.bytes < transfer.slot.size) {
+      enqueue(part, staged, done);
+      return;
+    }
+    const bool ends_step = ++next_ == transfers_.size() || transfers_[next_].step != transfer.step;
+    std::shared_ptr<device::Event> event =
+        ends_step ? queue_.device().create_event(device::Timestamps::off) : nullptr;
+    enqueue(part, staged, event.get());
+    if (ends_step) {
+      progress_.reach(transfer.step, std::move(event), [this, count = next_] { ended_ = count; });
+    }
+  }
+  if (done != nullptr) {
+    queue_.record(*done);
+  }
+}
+
+void Convoy::enqueue(const Part& part, std::byte* staged, device::Event* done) {
+  const bool pinned = transfers_[part.transfer].pinned;
+  const bool through_ring = !pinned && staged != nullptr;
+  std::byte* host = through_ring ? staged + part.in_stretch : host_of(part);
+  const DeviceSpan span = transfers_[part.transfer].slot.subspan(part.in_chunk, part.bytes);
+  if (!upward_ && !through_ring) {
+    arrivals_[part.transfer].exposed = true;
+  }
+  const auto kind = upward_ ? Activity::Kind::upload : Activity::Kind::download;
+  timed(timeline_, label_of(part, kind), queue_, [&] {
+    if (pinned || through_ring) {
+      upward_ ? queue_.write(span, host, done) : queue_.read(host, span, done);
+      return;
+    }
+    if (upward_) {
+      upload(queue_, span, host);
+    } else {
+      download(queue_, host, span);
+      arrivals_[part.transfer].bytes += part.bytes;
+    }
+    if (done != nullptr) {
+      queue_.record(*done);
+    }
+  });
+}
+
+}  // namespace linerate::move

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "move/pipeline/arrays.hpp"
+#include "move/pipeline/progress.hpp"
+#include "move/pipeline/timeline.hpp"
+#include "move/staging.hpp"
+
+namespace linerate::move {
+
+/// One array's part of a chunk, on its way to or from a slot.
+struct Transfer {
+  HostArray* array = nullptr;
+  DeviceSpan slot{};
+  std::uint32_t chunk = 0;
+  Step step = 0;
+  Step after = none;         ///< The step whose work on the slot it must wait for.
+  std::uint32_t passes = 0;  ///< How many a write-back has been through.
+  bool pinned = false;
+};
+
+/// Transfers in one direction, in order of their steps, staged as one stream of bytes. Neither the
+/// team nor the link pauses between two chunks, and small ones share a piece of the ring.
+class Convoy final : Outbound, Inbound {
+ public:
+  enum class Heading : bool { to_device, to_host };
+  /// Waits until a transfer may start. False ends the convoy before it.
+  using Gate = std::function<bool(const Transfer&)>;
+
+  /// `label` gives the device and the pass for `timeline`, which may be null.
+  Convoy(Heading heading, std::vector<Transfer> transfers, device::Queue& queue, Timeline* timeline,
+         const Activity& label);
+
+  [[nodiscard]] bool empty() const { return transfers_.empty(); }
+  [[nodiscard]] Progress& progress() { return progress_; }
+
+  /// Returns once the data has arrived.
+  void run(const Gate& gate);
+  /// Call it once after `run`, however that ended. Waits for what is under way, and notes what has
+  /// moved in `statistics` and the arrays.
+  void account(CacheStatistics& statistics);
+
+ private:
+  // What lies of one transfer within a stretch of the stream.
+  struct Part {
+    std::size_t transfer;
+    std::uint64_t in_stretch;
+    std::uint64_t in_chunk;
+    std::uint64_t bytes;
+  };
+
+  struct Arrival {
+    std::atomic<std::uint64_t> bytes = 0;
+    bool exposed = false;  // The driver was given the array itself.
+  };
+
+  // From the first slice of a part of a piece to the last.
+  struct HostWork {
+    std::mutex mutex;
+    Part part{};
+    Clock::time_point from = Clock::time_point::max();
+    Clock::time_point to{};
+  };
+
+  [[nodiscard]] bool goes_on() const override { return !refused_; }
+  void pack(std::byte* staged, Stretch stretch, Fill fill) const override;
+  void send(const std::byte* staged, Stretch stretch, device::Event& done) override;
+  void fetch(std::byte* staged, Stretch stretch, device::Event& done) override;
+  void unpack(const std::byte* staged, Stretch stretch) const override;
+
+  [[nodiscard]] Part part_of(std::size_t transfer, Stretch stretch) const;
+  [[nodiscard]] std::byte* host_of(const Part& part) const;
+  [[nodiscard]] Activity label_of(const Part& part, Activity::Kind kind) const;
+  template <class Copy>
+  void copy_slice(Stretch slice, const Copy& copy) const;
+  void advance(std::byte* staged, Stretch piece, device::Event* done);
+  void enqueue(const Part& part, std::byte* staged, device::Event* done);
+
+  bool upward_;
+  std::vector<Transfer> transfers_;
+  device::Queue& queue_;
+  Timeline* timeline_;
+  Activity label_;
+  std::vector<std::uint64_t> starts_;  // Within the stream, in which pinned transfers take no room.
+  std::uint64_t piece_bytes_;
+  const Gate* gate_ = nullptr;
+  Progress progress_;
+
+  std::uint64_t base_ = 0;  // Where the stretches of `stage` count from.
+  std::size_t next_ = 0;    // The first transfer that is not wholly enqueued.
+  std::atomic<std::size_t> admitted_ = 0;
+  std::size_t ended_ = 0;
+  bool refused_ = false;
+  mutable std::vector<Arrival> arrivals_;
+  mutable std::vector<HostWork> host_work_;
+};
+
+}  // namespace linerate::move
