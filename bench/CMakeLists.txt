@@ -13,6 +13,10 @@ if(TARGET CUDA::cublas)
   target_link_libraries(bench_transpose PRIVATE CUDA::cublas)
 endif()
 
+add_executable(bench_pipeline pipeline.cpp)
+linerate_add_kernel(bench_pipeline "${PROJECT_SOURCE_DIR}/tests/support/spin.cl")
+target_link_libraries(bench_pipeline PRIVATE linerate_tool)
+
 add_executable(bench_copy_blocks copy_blocks.cpp lists.cpp)
 target_link_libraries(bench_copy_blocks PRIVATE linerate_tool)
 if(LINERATE_WITH_CUDA)

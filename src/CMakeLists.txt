@@ -126,22 +126,34 @@ add_library(linerate_tool STATIC
   measure/route.cpp
   measure/sampling.cpp
   measure/statistics.cpp
+  measure/stream/check.cpp
+  measure/stream/chunk_samples.cpp
+  measure/stream/repeated_file.cpp
+  measure/stream/source.cpp
+  measure/stream/stream.cpp
+  measure/stream/through_library.cpp
+  measure/stream/through_slots.cpp
   measure/timing.cpp
   measure/topology.cpp
   measure/transposed.cpp
   benchmarks/copy.cpp
+  benchmarks/stream.cpp
   benchmarks/transfer.cpp
   benchmarks/transpose.cpp
+  report/chunk_tables.cpp
   report/csv.cpp
   report/device_json.cpp
   report/device_list.cpp
   report/format.cpp
   report/json.cpp
+  report/labels.cpp
   report/layout.cpp
   report/load.cpp
   report/sweeps.cpp
   report/table.cpp
+  report/trace.cpp
   cli/arguments.cpp
+  cli/axes.cpp
   cli/child.cpp
   cli/collect.cpp
   cli/interrupts.cpp
@@ -154,6 +166,7 @@ add_library(linerate_tool STATIC
   cli/sweep.cpp
   cli/words.cpp
   cli/worker.cpp)
+linerate_add_kernel(linerate_tool kernels/check_stream.cl)
 linerate_add_kernel(linerate_tool kernels/ladder.cl FOR_EACH_ELEMENT
   NAMES ladder_copy ladder_naive ladder_tiled ladder_padded)
 target_include_directories(linerate_tool PUBLIC .)

@@ -53,6 +53,13 @@ struct CacheStatistics {
   [[nodiscard]] double hit_rate() const {
     return hits == 0 ? 0 : static_cast<double>(hits) / static_cast<double>(hits + misses);
   }
+
+  /// What has happened since `earlier` was read.
+  [[nodiscard]] CacheStatistics since(const CacheStatistics& earlier) const {
+    return {hits - earlier.hits, misses - earlier.misses, evictions - earlier.evictions,
+            uploaded_bytes - earlier.uploaded_bytes,
+            written_back_bytes - earlier.written_back_bytes};
+  }
 };
 
 /// What the host holds of one chunk of an array, after a run.

@@ -9,10 +9,12 @@ namespace linerate::benchmarks {
 measure::Benchmark transfer();
 measure::Benchmark copy();
 measure::Benchmark transpose();
+measure::Benchmark stream();
 
 /// In the order of the check-up.
 inline const std::vector<measure::Benchmark>& all() {
-  static const std::vector<measure::Benchmark> benchmarks{transfer(), copy(), transpose()};
+  static const std::vector<measure::Benchmark> benchmarks{transfer(), copy(), transpose(),
+                                                          stream()};
   return benchmarks;
 }
 

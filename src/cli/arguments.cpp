@@ -62,11 +62,19 @@ class Flags {
     add_output();
   }
 
+  void add_recording() const {
+    command_.add_flag_callback(
+        "--samples", [&collected = arguments_.flags] { collected["--samples"]; },
+        "Add each chunk's bytes, and its staging, DMA and kernel times");
+    add("--trace", "FILE", "Save a timeline of the chunks, for Perfetto");
+  }
+
   void add_axis(const Axis& axis) const {
-    add(axis.flag, axis.takes_sweeps() ? "SWEEP" : "LIST",
-        axis.words.empty() ? axis.help
-                           : fmt::format("{}: {}", axis.help, fmt::join(axis.words, ", ")),
-        axis.standard);
+    std::string help = axis.help;
+    help += axis.words.empty() ? "" : fmt::format(": {}", fmt::join(axis.words, ", "));
+    help += axis.instead_of.empty() ? "" : ", in place of " + axis.instead_of;
+    const char* unswept = axis.kind == Axis::Kind::doubling_to ? "SIZE" : "LIST";
+    add(axis.flag, axis.takes_sweeps() ? "SWEEP" : unswept, help, axis.standard);
   }
 
  private:
@@ -93,6 +101,9 @@ void declare(CLI::App& app, Arguments& arguments) {
                       arguments);
     for (const Axis& axis : benchmark.axes) {
       flags.add_axis(axis);
+    }
+    if (benchmark.records_chunks) {
+      flags.add_recording();
     }
     flags.add_measuring(
         fmt::format("{} (default those that suit each row)", fmt::join(benchmark.methods, ", ")),

@@ -33,7 +33,8 @@ bool receive(int socket, std::string& text) {
 void serve(int socket, const std::function<std::string(const std::string&)>& answer) {
   for (std::string line; receive(socket, line);) {
     if (line.ends_with('\n')) {
-      write_all(socket, answer(std::exchange(line, {})) + '\n', "cannot reach the main process");
+      host::write_all(socket, answer(std::exchange(line, {})) + '\n',
+                      "cannot reach the main process");
     }
   }
 }
@@ -51,10 +52,11 @@ std::string describe_end(std::optional<int> status) {
 
 Child::Child(const std::function<std::string(const std::string&)>& answer) {
   std::array<int, 2> ends{};
-  checked_system(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
-  socket_ = std::make_unique<Descriptor>(ends[0]);
-  const Descriptor far_end(ends[1]);
-  process_ = checked_system(fork(), "cannot start the worker process");
+  host::checked_system(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()),
+                       "socketpair");
+  socket_ = std::make_unique<host::Descriptor>(ends[0]);
+  const host::Descriptor far_end(ends[1]);
+  process_ = host::checked_system(fork(), "cannot start the worker process");
   if (process_ == 0) {
     socket_.reset();
     prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "cli/descriptor.hpp"
 #include "cli/interrupts.hpp"
+#include "host/descriptor.hpp"
 #include "host/units.hpp"
 
 namespace linerate::cli {
@@ -41,7 +41,7 @@ class Child : Immovable {
   std::optional<int> stop(Seconds grace);
 
   pid_t process_ = 0;
-  std::unique_ptr<Descriptor> socket_;
+  std::unique_ptr<host::Descriptor> socket_;
   bool busy_ = false;
 };
 

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "cli/descriptor.hpp"
+#include "host/descriptor.hpp"
 
 namespace linerate::cli {
 
@@ -26,7 +26,7 @@ class Interrupts : Immovable {
 
  private:
   sigset_t previous_{};
-  Descriptor pending_;
+  host::Descriptor pending_;
 };
 
 }  // namespace linerate::cli

@@ -10,8 +10,8 @@
 
 #include <fmt/core.h>
 
-#include "cli/descriptor.hpp"
 #include "cli/words.hpp"
+#include "host/descriptor.hpp"
 
 namespace linerate::cli {
 namespace {
@@ -26,24 +26,24 @@ class Replacement : Immovable {
       : target_(target),
         failure_(fmt::format("cannot write '{}'", target.string())),
         draft_(target.parent_path() / fmt::format(".linerate-{:x}.tmp", std::random_device{}())),
-        file_(checked_system(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666),
-                             failure_)) {}
+        file_(host::checked_system(
+            open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), failure_)) {}
   ~Replacement() { unlink(draft_.c_str()); }
 
   void commit(std::string_view text) const {
     if (struct stat old{}; stat(target_.c_str(), &old) == 0) {
       fchmod(file_.get(), old.st_mode);
     }
-    write_all(file_.get(), text, failure_);
-    checked_system(fsync(file_.get()), failure_);
-    checked_system(std::rename(draft_.c_str(), target_.c_str()), failure_);
+    host::write_all(file_.get(), text, failure_);
+    host::checked_system(fsync(file_.get()), failure_);
+    host::checked_system(std::rename(draft_.c_str(), target_.c_str()), failure_);
   }
 
  private:
   fs::path target_;
   std::string failure_;
   fs::path draft_;
-  Descriptor file_;
+  host::Descriptor file_;
 };
 
 const Format* format_where(std::string_view Format::* field, const std::string& text,
@@ -75,10 +75,20 @@ fs::path checked_target(const std::string& name, const std::vector<std::string>&
         throw UsageError(fmt::format("'{}' is an input of this run; name another file", name));
       }
     }
-    checked_system(access(target.c_str(), W_OK), fmt::format("cannot write '{}'", name));
+    host::checked_system(access(target.c_str(), W_OK), fmt::format("cannot write '{}'", name));
   }
   const Replacement trial(target);
   return target;
+}
+
+fs::path target_of(const std::string& flag, const std::string& name, const Arguments& arguments) {
+  return for_flag(flag, [&] {
+    try {
+      return checked_target(name, arguments.files);
+    } catch (const std::system_error& error) {
+      throw UsageError(fmt::format("cannot write '{}': {}", name, error.code().message()));
+    }
+  });
 }
 
 template <class Write>
@@ -103,13 +113,15 @@ Outputs::Outputs(const Arguments& arguments)
     const Format* format = for_flag(fmt::format("--output '{}', by its extension", name), [&] {
       return format_where(&Format::extension, fs::path(name).extension(), arguments);
     });
-    files_.push_back(for_flag("--output", [&] {
-      try {
-        return File{checked_target(name, arguments.files), format};
-      } catch (const std::system_error& error) {
-        throw UsageError(fmt::format("cannot write '{}': {}", name, error.code().message()));
-      }
-    }));
+    files_.push_back({target_of("--output", name, arguments), format});
+  }
+  if (arguments.has("--trace")) {
+    const std::string name = arguments.last("--trace", "");
+    const fs::path target = target_of("--trace", name, arguments);
+    if (std::ranges::count(files_, target, &File::path) > 0) {
+      throw UsageError(fmt::format("--trace: '{}' is also an --output; name another file", name));
+    }
+    files_.push_back({target, &report::trace_format()});
   }
 }
 
@@ -121,7 +133,7 @@ bool Outputs::save(std::span<const measure::Results> runs) const {
 
 bool Outputs::print(std::span<const measure::Results> runs) const {
   return succeeds(
-      [&] { write_all(STDOUT_FILENO, printed_->render(runs), "cannot write to stdout"); });
+      [&] { host::write_all(STDOUT_FILENO, printed_->render(runs), "cannot write to stdout"); });
 }
 
 }  // namespace linerate::cli

@@ -9,7 +9,7 @@
 
 namespace linerate::cli {
 
-/// Where results go: stdout in `--format`, and each `--output` file.
+/// Where results go: stdout in `--format`, each `--output` file, and that of `--trace`.
 class Outputs {
  public:
   /// Checks that every file can be written, and is none of the inputs. Throws `UsageError`.

@@ -5,10 +5,11 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <linerate/error.hpp>
 
 #include "benchmarks/benchmarks.hpp"
+#include "cli/axes.hpp"
 #include "cli/quantities.hpp"
-#include "cli/sweep.hpp"
 #include "cli/words.hpp"
 
 namespace linerate::cli {
@@ -23,81 +24,32 @@ bool contains(const auto& range, const auto& value) {
   return std::ranges::find(range, value) != range.end();
 }
 
-template <class Value>
-std::vector<Json> as_json(const std::vector<Value>& values) {
-  return {values.begin(), values.end()};
-}
-
-SizeSweep sweep_of(const Axis& axis, const std::string& text) {
-  if (axis.words.empty()) {
-    return SizeSweep(text, axis.kind == Axis::Kind::counts ? parse_count : parse_size);
-  }
-  // Few values are accepted, so a message can list them.
-  const std::string accepted = fmt::format("{}", fmt::join(axis.words, ", "));
-  if (normalise(text) == "all") {
-    return SizeSweep(accepted);
-  }
-  const auto is_accepted = [&](const std::string& item) {
-    try {
-      const SizeSweep sweep(item);
-      return sweep.points() <= static_cast<long double>(axis.words.size()) &&
-             std::ranges::all_of(sweep.sizes(), [&](std::uint64_t size) {
-               return contains(axis.words, std::to_string(size));
-             });
-    } catch (const UsageError&) {
-      return false;
-    }
+// Nothing if the axis is left out.
+std::optional<std::string> text_of(const Axis& axis, const Benchmark& benchmark,
+                                   const Arguments& arguments) {
+  const auto standard = [&](const Axis& any) {
+    return arguments.command.empty() && !any.in_check_up.empty() ? any.in_check_up : any.standard;
   };
-  for (const std::string& item : split_list(text)) {
-    if (!is_accepted(item)) {
-      throw UsageError(fmt::format("'{}' is not among {}", item, accepted));
+  const auto is_used = [&](const Axis& any) {
+    return arguments.has(any.flag) || !standard(any).empty();
+  };
+  for (const Axis& other : benchmark.axes) {
+    if (other.instead_of == axis.flag && is_used(other)) {
+      if (arguments.has(axis.flag)) {
+        throw UsageError(
+            fmt::format("{} stands in place of {}; give one of them", other.flag, axis.flag));
+      }
+      return std::nullopt;
     }
   }
-  return SizeSweep(text);
-}
-
-std::vector<Json> parse_values(const Axis& axis, const std::string& text,
-                               const std::vector<unsigned>& numa_nodes) {
-  std::vector<Json> values;
-  switch (axis.kind) {
-    case Axis::Kind::words:
-      return as_json(parse_words(text, axis.words));
-    case Axis::Kind::sizes:
-    case Axis::Kind::counts:
-      return as_json(sweep_of(axis, text).sizes());
-    case Axis::Kind::durations:
-      for (const std::string& item : split_list(text)) {
-        if (const Json seconds = parse_duration(item).count(); !contains(values, seconds)) {
-          values.push_back(seconds);
-        }
-      }
-      break;
-    case Axis::Kind::numa_nodes:
-      std::vector<std::string> names(numa_nodes.size());
-      std::ranges::transform(numa_nodes, names.begin(), [](auto n) { return std::to_string(n); });
-      for (const std::string& name : parse_words(text, names)) {
-        values.emplace_back(std::stoul(name));
-      }
-      break;
-  }
-  return values;
-}
-
-long double count_points(const Axis& axis, const std::string& text) {
-  if (axis.takes_sweeps()) {
-    return sweep_of(axis, text).points();
-  }
-  return axis.kind == Axis::Kind::durations ? static_cast<long double>(split_list(text).size()) : 1;
+  return is_used(axis) ? std::optional(arguments.list(axis.flag, standard(axis))) : std::nullopt;
 }
 
 Request make_request(const Benchmark& benchmark, const Arguments& arguments,
                      const std::vector<unsigned>& numa_nodes) {
   const auto parse_axis = [&](const Axis& axis, const auto& parse, const auto& absent) {
-    const bool quick = arguments.command.empty() && !axis.in_check_up.empty();
-    const std::string text = arguments.list(axis.flag, quick ? axis.in_check_up : axis.standard);
-    return text.empty() && !arguments.has(axis.flag)
-               ? absent
-               : for_flag(axis.flag, [&] { return parse(axis, text); });
+    const std::optional<std::string> text = text_of(axis, benchmark, arguments);
+    return text ? for_flag(axis.flag, [&] { return parse(axis, *text); }) : absent;
   };
   long double points = 1;
   for (const Axis& axis : benchmark.axes) {
@@ -109,7 +61,7 @@ Request make_request(const Benchmark& benchmark, const Arguments& arguments,
   }
   Request request{.benchmark = &benchmark, .methods_named = arguments.has("--method")};
   const auto values_of = [&](const Axis& axis, const std::string& text) {
-    return parse_values(axis, text, numa_nodes);
+    return parse_params(axis, text, numa_nodes);
   };
   for (const Axis& axis : benchmark.axes) {
     request.values.push_back(parse_axis(axis, values_of, std::vector<Json>{}));
@@ -162,13 +114,21 @@ void choose_methods(std::vector<Request>& requests, const Arguments& arguments) 
   }
 }
 
+void check_cases(const Request& request) {
+  try {
+    std::ranges::for_each(request.cases_for({}), request.benchmark->extent_of);
+  } catch (const InvalidArgument& error) {
+    throw UsageError(error.what());
+  }
+}
+
 Seconds longest_pause(const std::vector<Request>& requests) {
   Seconds longest{};
   for (const Request& request : requests) {
     for (std::size_t axis = 0; axis < request.values.size(); ++axis) {
       if (request.benchmark->axes[axis].kind == Axis::Kind::durations) {
-        for (const Json& seconds : request.values[axis]) {
-          longest = std::max(longest, Seconds(seconds.get<double>()));
+        for (const Json& param : request.values[axis]) {
+          longest = std::max(longest, Seconds(param.front().get<double>()));
         }
       }
     }
@@ -179,19 +139,25 @@ Seconds longest_pause(const std::vector<Request>& requests) {
 }  // namespace
 
 void Plan::check_row_count(const std::vector<device::Info>& devices) const {
+  const bool records = recording.samples || recording.trace;
   std::size_t rows = 0;
   for (const device::Info& info : devices) {
     for (const Request& request : requests) {
       for (const Case& asked : request.cases_for(info)) {
         rows += request.benchmark->rows_of(asked).size();
+        rows += records ? request.benchmark->extent_of(asked).chunks : 0;
       }
     }
     if (rows > most_rows) {
-      throw UsageError(
-          fmt::format("the run would have {} rows or more, and a result file holds {}; split it up",
-                      rows, most_rows));
+      throw UsageError(fmt::format(
+          "the run would have {} rows{} or more, and a result file holds {}; split it up", rows,
+          records ? " and recorded chunks" : "", most_rows));
     }
   }
+}
+
+Seconds Plan::timeout_for(const Benchmark& benchmark, const Case& asked) const {
+  return timeout + (timeout_named ? Seconds::zero() : benchmark.extent_of(asked).patience);
 }
 
 std::vector<Case> Request::cases_for(const device::Info& info) const {
@@ -209,9 +175,7 @@ std::vector<Case> Request::cases_for(const device::Info& info) const {
       multiply(methods, [](Case& next, const std::string& method) { next.method = method; });
     }
     if (axis < values.size() && !values[axis].empty()) {
-      multiply(values[axis], [&](Case& next, const Json& value) {
-        next.params[benchmark->axes[axis].param] = value;
-      });
+      multiply(values[axis], [](Case& next, const Json& param) { next.params.update(param); });
     }
   }
   std::erase_if(cases, [&](const Case& asked) {
@@ -234,9 +198,12 @@ Plan make_plan(const Arguments& arguments, const std::vector<unsigned>& numa_nod
     plan.requests.push_back(make_request(*benchmark, arguments, numa_nodes));
   }
   choose_methods(plan.requests, arguments);
+  std::ranges::for_each(plan.requests, check_cases);
+  plan.recording = {.samples = arguments.has("--samples"), .trace = arguments.has("--trace")};
 
   // A row that is merely using the time it was given must not be taken for a hung one.
-  if (!arguments.has("--timeout")) {
+  plan.timeout_named = arguments.has("--timeout");
+  if (!plan.timeout_named) {
     plan.timeout = std::max(plan.timeout, 2 * plan.rule.max_time) + longest_pause(plan.requests);
   } else if (!arguments.has("--max-time")) {
     plan.rule.max_time = std::min(plan.rule.max_time, plan.timeout / 2);

@@ -16,7 +16,7 @@ inline constexpr std::size_t most_rows = 250'000;
 /// One benchmark, with the values that its flags take in this run.
 struct Request {
   const measure::Benchmark* benchmark = nullptr;
-  std::vector<std::vector<measure::Json>> values;  ///< For each axis. Empty leaves its param out.
+  std::vector<std::vector<measure::Json>> values;  ///< For each axis, the params that it can give.
   std::vector<std::string> methods;
   bool methods_named = false;
 
@@ -28,9 +28,13 @@ struct Request {
 struct Plan {
   std::vector<Request> requests;
   measure::StopRule rule;
+  measure::Recording recording;
   Seconds timeout{};
+  bool timeout_named = false;
 
-  /// Throws `UsageError` for more than `most_rows`.
+  [[nodiscard]] Seconds timeout_for(const measure::Benchmark& benchmark,
+                                    const measure::Case& asked) const;
+  /// Throws `UsageError` for more than `most_rows`, among which recorded chunks count.
   void check_row_count(const std::vector<device::Info>& devices) const;
 };
 

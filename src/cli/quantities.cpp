@@ -35,7 +35,7 @@ std::optional<Quantity> read_quantity(const std::string& text) {
 }
 
 std::optional<long double> bytes_in(std::string_view unit) {
-  if (unit.empty() || unit == "b" || unit == "byte" || unit == "bytes") {
+  if (unit == "b" || unit == "byte" || unit == "bytes") {
     return 1;
   }
   const std::size_t prefix = std::string_view("kmgtp").find(unit.front());
@@ -47,35 +47,37 @@ std::optional<long double> bytes_in(std::string_view unit) {
   return std::round(std::pow(rest == "b" ? 1000.0L : 1024.0L, static_cast<int>(prefix) + 1));
 }
 
-std::optional<long double> read_size(const std::string& text) {
+// A number without a unit counts in `bare_unit`.
+std::optional<long double> read_size(const std::string& text, long double bare_unit) {
   if (text.starts_with("0x")) {
     std::uint64_t bytes = 0;
     const char* last = text.data() + text.size();
     const auto [end, error] = std::from_chars(text.data() + 2, last, bytes, 16);
-    return error == std::errc{} && end == last ? std::optional<long double>(bytes) : std::nullopt;
+    return error == std::errc{} && end == last ? std::optional(bare_unit * bytes) : std::nullopt;
   }
   const auto quantity = read_quantity(text);
-  const auto unit = quantity ? bytes_in(quantity->unit) : std::nullopt;
+  if (!quantity) {
+    return std::nullopt;
+  }
+  const auto unit = quantity->unit.empty() ? bare_unit : bytes_in(quantity->unit);
   // Without a unit, "1.024" is either a fraction of a byte or a thousands separator.
-  if (!quantity || !unit || (quantity->has_point && *unit == 1)) {
+  if (!unit || (quantity->has_point && *unit == 1)) {
     return std::nullopt;
   }
   return std::round(quantity->number * *unit);
 }
 
-std::optional<long double> read_item(std::string_view text) {
+std::optional<long double> read_item(std::string_view text, long double bare_unit = 1) {
   const std::string clean = normalise(text);
   if (clean.size() > 1 && clean[0] == '0' && clean[1] >= '0' && clean[1] <= '9') {
     throw UsageError(fmt::format(
         "'{}' starts with a zero; commas separate items, so write 1,024 as 1024 or 1k", text));
   }
-  return read_size(clean);
+  return read_size(clean, bare_unit);
 }
 
-}  // namespace
-
-std::uint64_t parse_size(std::string_view text) {
-  const auto bytes = read_item(text);
+std::uint64_t checked_size(std::string_view text, long double bare_unit) {
+  const auto bytes = read_item(text, bare_unit);
   if (!bytes) {
     throw UsageError(fmt::format(
         "'{}' is not a size; write whole bytes or a unit, as in 4096, 0x1000, 4k, 4KiB or 1.5GB",
@@ -87,6 +89,12 @@ std::uint64_t parse_size(std::string_view text) {
   }
   return static_cast<std::uint64_t>(*bytes);
 }
+
+}  // namespace
+
+std::uint64_t parse_size(std::string_view text) { return checked_size(text, 1); }
+
+std::uint64_t parse_size_in_mebibytes(std::string_view text) { return checked_size(text, MiB); }
 
 std::uint64_t parse_count(std::string_view text) {
   const auto count = read_item(text);

@@ -12,7 +12,10 @@ namespace linerate::cli {
 /// `4096`, `0x1000`, `4k`, `4KiB`, `1.5 GB`. At least one byte.
 std::uint64_t parse_size(std::string_view text);
 
-/// The same spellings, except those that end in `B` or `bytes` alone. At least one.
+/// The same, except that a bare number is MiB.
+std::uint64_t parse_size_in_mebibytes(std::string_view text);
+
+/// The spellings of a size, except those that end in `B` or `bytes` alone. At least one.
 std::uint64_t parse_count(std::string_view text);
 
 /// `100ms`, `1.5 s`, `10m`; a bare number is seconds. Above zero.

@@ -45,7 +45,7 @@ std::optional<unsigned> parse_index(std::string_view text) {
 
 std::string parse_word(std::string_view text, const std::vector<std::string>& accepted) {
   static const std::map<std::string, std::string> aliases{
-      {"htod", "h2d"}, {"dtoh", "d2h"}, {"wc", "write-combined"}};
+      {"htod", "h2d"}, {"dtoh", "d2h"}, {"wc", "write-combined"}, {"roundtrip", "round-trip"}};
   std::string word = normalise(text);
   std::ranges::replace(word, '_', '-');
   if (const auto alias = aliases.find(word); alias != aliases.end()) {

@@ -17,11 +17,30 @@ using measure::Json;
 // Starting a driver can take seconds on a healthy machine, however short a row may be.
 constexpr Seconds shortest_start_timeout = std::chrono::seconds(10);
 
+Json encode(const std::vector<Activity>& timeline) {
+  Json list = Json::array();
+  for (const auto& [kind, device, pass, chunk, bytes, start, duration] : timeline) {
+    list.push_back({kind, device, pass, chunk, bytes, start.count(), duration.count()});
+  }
+  return list;
+}
+
+std::vector<Activity> decode(const Json& list) {
+  using std::chrono::nanoseconds;
+  std::vector<Activity> timeline;
+  for (const Json& one : list) {
+    timeline.push_back({one[0], one[1], one[2], one[3], one[4],
+                        nanoseconds(one[5].get<std::int64_t>()),
+                        nanoseconds(one[6].get<std::int64_t>())});
+  }
+  return timeline;
+}
+
 // The worker process's side.
 class Service {
  public:
-  Service(const measure::Topology& topology, measure::StopRule rule)
-      : topology_(&topology), rule_(rule) {}
+  Service(const measure::Topology& topology, const Plan& plan)
+      : topology_(&topology), plan_(&plan) {}
 
   std::string operator()(const std::string& line) {
     try {
@@ -44,20 +63,20 @@ class Service {
     if (request.contains("open")) {
       bench_.reset();
       bench_ = std::make_shared<measure::Bench>(report::device_from_json(request["open"]),
-                                                *topology_, rule_);
+                                                *topology_, plan_->rule, plan_->recording);
       return report::to_json(bench_->info());
     }
     const measure::Case asked = report::case_from_json(request.at("run"));
     const measure::Benchmark& benchmark =
         *std::ranges::find(benchmarks::all(), asked.benchmark, &measure::Benchmark::name);
     for (const measure::Row& row : measure::measure_rows(benchmark, asked, *bench_)) {
-      list.push_back(report::to_json(row));
+      list.push_back({{"row", report::to_json(row)}, {"timeline", encode(row.figure.timeline)}});
     }
     return list;
   }
 
   const measure::Topology* topology_;
-  measure::StopRule rule_;
+  const Plan* plan_;
   std::shared_ptr<measure::Bench> bench_;  // Shared, because a std::function must be copyable.
 };
 
@@ -67,7 +86,7 @@ Json Worker::ask(const Json& request, Seconds timeout) {
   timed_out_ = false;
   try {
     if (!child_) {
-      child_.emplace(Service(topology_, plan_.rule));
+      child_.emplace(Service(topology_, plan_));
     }
     Json reply = Json::parse(child_->ask(report::dump(request, -1), timeout, interrupts_));
     if (reply.contains("error")) {
@@ -117,8 +136,10 @@ std::vector<measure::Row> Worker::run(const measure::Benchmark& benchmark,
                                       const measure::Case& asked) {
   try {
     std::vector<measure::Row> rows;
-    for (const Json& row : ask({{"run", report::to_json(asked)}}, plan_.timeout)) {
-      rows.push_back(report::row_from_json(row));
+    for (const Json& reply :
+         ask({{"run", report::to_json(asked)}}, plan_.timeout_for(benchmark, asked))) {
+      rows.push_back(report::row_from_json(reply.at("row")));
+      rows.back().figure.timeline = decode(reply.at("timeline"));
     }
     if (rows.front().status == measure::Status::failed) {
       discard();

@@ -41,9 +41,10 @@ bool is_scarce(const Budget& room, std::uint64_t arena_bytes) {
 
 }  // namespace
 
-Bench::Bench(const device::Info& info, const Topology& topology, StopRule rule)
+Bench::Bench(const device::Info& info, const Topology& topology, StopRule rule, Recording recording)
     : topology_(topology),
       rule_(rule),
+      recording_(recording),
       device_(open_nearby(info, topology)),
       info_(device::inspect(*device_, info)),
       device_cache_bytes_(device_cache(info, topology)),
@@ -82,6 +83,12 @@ Budget Bench::budget() const {
   const bool shared = info_.can(device::Ability::shares_host_memory);
   return {.host_bytes = host::available_memory() + in_pairs + (shared ? on_device : 0),
           .device_bytes = free ? *free + on_device : info_.memory_bytes};
+}
+
+Budget Bench::vacate() {
+  arenas_.clear();
+  device_arenas_.clear();
+  return budget();
 }
 
 Rotation Bench::reserve(const HostPlacement& placement, const Demand& demand) {

@@ -23,11 +23,14 @@ namespace linerate::measure {
 class Bench : Immovable {
  public:
   /// Also moves the calling thread to the device's NUMA node.
-  Bench(const device::Info& info, const Topology& topology, StopRule rule);
+  Bench(const device::Info& info, const Topology& topology, StopRule rule,
+        Recording recording = {});
   ~Bench();
 
   [[nodiscard]] const device::Info& info() const { return info_; }
   [[nodiscard]] const StopRule& stop_rule() const { return rule_; }
+  [[nodiscard]] Recording recording() const { return recording_; }
+  [[nodiscard]] const device::Device& device() const { return *device_; }
 
   /// The queue of a track, fit for that timer.
   device::Queue& queue(std::size_t track, Timer timer);
@@ -38,6 +41,7 @@ class Bench : Immovable {
   [[nodiscard]] const ArenaPair& arenas(std::size_t track) const { return *arenas_.at(track); }
   /// Whether a working set of that size could stay in the host's or the device's cache.
   [[nodiscard]] bool fits_in_cache(std::uint64_t bytes) const { return bytes <= cache_bytes_; }
+  [[nodiscard]] std::uint64_t cache_bytes() const { return cache_bytes_; }
 
   /// The same for work within the device, from `device_arena(1)` to `device_arena(0)`.
   Rotation reserve_on_device(std::uint64_t window_bytes);
@@ -47,6 +51,9 @@ class Bench : Immovable {
   [[nodiscard]] bool fits_in_device_cache(std::uint64_t bytes) const {
     return bytes <= device_cache_bytes_;
   }
+
+  /// Frees all arenas, for a row that brings its own memory, and gives what is then free.
+  Budget vacate();
 
   /// A pattern that no earlier row has left in the arenas.
   Pattern fresh_pattern() { return Pattern(patterns_used_++); }
@@ -64,6 +71,7 @@ class Bench : Immovable {
 
   const Topology& topology_;
   StopRule rule_;
+  Recording recording_;
   std::unique_ptr<device::Device> device_;
   device::Info info_;
   std::uint64_t device_cache_bytes_;

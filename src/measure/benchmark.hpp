@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "device/info.hpp"
+#include "host/units.hpp"
 #include "measure/result.hpp"
 
 namespace linerate::measure {
@@ -14,7 +15,15 @@ class Bench;
 
 /// A flag whose values each give a row, and the param that records the value.
 struct Axis {
-  enum class Kind : std::uint8_t { words, sizes, counts, durations, numa_nodes };
+  enum class Kind : std::uint8_t {
+    words,
+    sizes,
+    counts,
+    doubling_to,      ///< The end of a sweep that doubles from 1 MiB.
+    sizes_or_chunks,  ///< Gives the param with `_bytes` or with `_chunks` added to its name.
+    durations,
+    numa_nodes,
+  };
 
   std::string flag;
   std::string param;
@@ -23,8 +32,15 @@ struct Axis {
   std::vector<std::string> words;  ///< The accepted values, if they are few.
   std::string standard;            ///< As a user would type it. If empty, the param is left out.
   std::string in_check_up;         ///< If it differs from `standard`.
+  std::string instead_of;          ///< The flag whose default this one replaces.
 
   [[nodiscard]] bool takes_sweeps() const { return kind == Kind::sizes || kind == Kind::counts; }
+};
+
+/// How much a case does, where its params decide that.
+struct Extent {
+  std::uint64_t chunks = 0;  ///< In one step.
+  Seconds patience{};        ///< What the default timeout grows by.
 };
 
 /// All that the command line and the harness know about a benchmark.
@@ -41,11 +57,15 @@ struct Benchmark {
   bool methods_vary_fastest = false;
   /// The method that only copies the same bytes, if rows are to be shown as shares of it.
   std::string copy_method;
+  /// It takes `--samples` and `--trace`.
+  bool records_chunks = false;
 
   /// Whether a case is run when the user names no method.
   bool (*is_usual)(const Case&, const device::Info&) = [](const Case&, const device::Info&) {
     return true;
   };
+  /// Throws `InvalidArgument` if the params do not go together.
+  Extent (*extent_of)(const Case&) = [](const Case&) { return Extent{}; };
   /// The rows that a case gives.
   std::vector<Case> (*rows_of)(const Case&) = [](const Case& asked) { return std::vector{asked}; };
   /// Gives a verified figure for each of those rows. `Unsupported` and `OutOfMemory` skip them;

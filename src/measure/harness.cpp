@@ -20,19 +20,21 @@ Figure to_bandwidth(const Estimate& time, double width, const Workload& workload
   if (time.interval) {
     figure.interval = {rate((*time.interval)[1]), rate((*time.interval)[0])};
   }
-  if (workload.limit) {
-    figure.limit = width * *workload.limit;
-  }
   figure.extras = {{"seconds", time.median},
                    {"timer", workload.timer == Timer::device ? "device" : "host"},
                    {"converged", time.within(rule.precision)},
-                   {"cache_resident", workload.cache_resident},
-                   {"implausible", figure.limit && figure.value > *figure.limit &&
-                                       (workload.limit_binds_caches || !workload.cache_resident)}};
+                   {"cache_resident", workload.cache_resident}};
+  set_limit(figure, workload.limit ? std::optional(width * *workload.limit) : std::nullopt,
+            workload.cache_resident && !workload.limit_binds_caches);
   return figure;
 }
 
 }  // namespace
+
+void set_limit(Figure& figure, std::optional<double> limit, bool cache_explains) {
+  figure.limit = limit;
+  figure.extras["implausible"] = limit && figure.value > *limit && !cache_explains;
+}
 
 std::vector<Figure> measure_bandwidth(const Workload& workload, const StopRule& rule) {
   const std::size_t tracks = workload.tracks.size();
@@ -50,15 +52,17 @@ std::vector<Figure> measure_bandwidth(const Workload& workload, const StopRule& 
       (track.*action)();
     }
   };
-  const std::uint64_t steps = calibrate(batch, rule);
+  const std::uint64_t steps = workload.long_steps ? 1 : calibrate(batch, rule);
   on_each_track(&Track::prepare);
   pause = workload.idle;
   const std::vector<Estimate> estimates = sample(batch, pause > Seconds::zero() ? 1 : steps, rule);
   on_each_track(&Track::verify);
   // Late steps rewrite what early ones wrote, so a path that had stopped working would pass.
-  on_each_track(&Track::rearm);
-  time_together(workload.tracks, 1, workload.timer);
-  on_each_track(&Track::verify);
+  if (!workload.long_steps) {
+    on_each_track(&Track::rearm);
+    time_together(workload.tracks, 1, workload.timer);
+    on_each_track(&Track::verify);
+  }
 
   const auto [first_end, last_end] = std::ranges::minmax(estimates, {}, &Estimate::median);
   std::vector<Figure> figures;

@@ -17,10 +17,15 @@ struct Workload {
   std::optional<double> limit;  ///< In GB/s, for one track.
   bool cache_resident = false;
   bool limit_binds_caches = false;  ///< Not even cached data can pass the limit.
+  /// The steps are warmed up already, and check themselves. None is run but the samples.
+  bool long_steps = false;
 };
 
 /// Verified bandwidth: a figure for each track, timed to its own end, and after several, one for
 /// their sum over the window from the common start to the last end.
 std::vector<Figure> measure_bandwidth(const Workload& workload, const StopRule& rule);
+
+/// Gives the figure its limit, and flags it if it is above that with no cache to explain it.
+void set_limit(Figure& figure, std::optional<double> limit, bool cache_explains);
 
 }  // namespace linerate::measure

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
 namespace linerate::measure {
 
 Contents poison_for(Contents contents) {
@@ -12,6 +14,12 @@ Contents poison_for(Contents contents) {
       byte = ~byte;
     }
   };
+}
+
+WrongData wrong_data(const Mismatch& mismatch, std::string_view remark) {
+  return WrongData{fmt::format(
+      "wrong data at offset {}{}: expected {:#04x}, found {:#04x}", mismatch.offset, remark,
+      std::to_integer<unsigned>(mismatch.expected), std::to_integer<unsigned>(mismatch.found))};
 }
 
 std::optional<Mismatch> compare(const Contents& contents, std::span<const std::byte> memory,

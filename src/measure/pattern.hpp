@@ -8,6 +8,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string_view>
 
 #include <linerate/error.hpp>
 
@@ -32,6 +33,9 @@ struct Mismatch {
   std::byte found;
 };
 
+/// Names the byte and both values. `remark` follows the offset.
+WrongData wrong_data(const Mismatch& mismatch, std::string_view remark);
+
 /// The first byte of `memory` that differs from the part of `contents` that starts at `offset`.
 std::optional<Mismatch> compare(const Contents& contents, std::span<const std::byte> memory,
                                 std::uint64_t offset);
@@ -43,6 +47,9 @@ inline constexpr std::uint64_t golden_multiplier = 0x9e3779b97f4a7c15;
 class Pattern {
  public:
   explicit Pattern(std::uint64_t seed) : start_(scramble(seed + 1)) {}
+
+  /// What a kernel needs to work the pattern out.
+  [[nodiscard]] std::uint64_t start() const { return start_; }
 
   void fill(std::span<std::byte> memory, std::uint64_t offset) const;
   void operator()(std::span<std::byte> memory, std::uint64_t offset) const { fill(memory, offset); }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <linerate/stage.hpp>
 #include <nlohmann/json.hpp>
 
 #include "device/info.hpp"
@@ -33,8 +34,12 @@ struct Figure {
   std::optional<std::array<double, 2>> interval;
   std::uint64_t samples = 0;
   std::optional<double> limit;
-  Json extras = Json::object();  ///< Further fields of the row.
+  Json extras = Json::object();    ///< Further fields of the row.
+  std::vector<Activity> timeline;  ///< For a trace. Result files do not hold it.
 };
+
+/// The field that holds a list with an object for each chunk.
+inline constexpr const char* chunk_samples_field = "chunk_samples";
 
 enum class Status : std::uint8_t { ok, skipped, failed };
 

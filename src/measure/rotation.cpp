@@ -2,8 +2,6 @@
 
 #include <mutex>
 
-#include <fmt/core.h>
-
 #include "measure/arena.hpp"
 
 namespace linerate::measure {
@@ -25,11 +23,9 @@ void Rotation::verify(std::span<std::byte> part, std::uint64_t offset,
     split(block, offset + block_offset, check);
   });
   if (first) {
-    const std::uint64_t within = within_window(first->offset);
-    throw WrongData(fmt::format(
-        "wrong data at offset {}{}: expected {:#04x}, found {:#04x}", within,
-        within < written_bytes_ ? "" : ", past the end of the destination",
-        std::to_integer<unsigned>(first->expected), std::to_integer<unsigned>(first->found)));
+    first->offset = within_window(first->offset);
+    throw wrong_data(*first,
+                     first->offset < written_bytes_ ? "" : ", past the end of the destination");
   }
 }
 

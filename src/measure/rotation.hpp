@@ -39,6 +39,8 @@ class Rotation {
   std::uint64_t next() { return steps_++ % windows_ * stride_; }
   void rewind() { steps_ = 0; }
 
+  [[nodiscard]] std::uint64_t windows() const { return windows_; }
+  [[nodiscard]] std::uint64_t window_at(std::uint64_t offset) const { return offset / stride_; }
   [[nodiscard]] std::uint64_t within_window(std::uint64_t offset) const { return offset % stride_; }
 
   /// Calls `visit(run, its offset, whether it is in a window)` for the windows and gaps in the part

@@ -15,6 +15,12 @@ struct StopRule {
   Seconds max_time{1};
 };
 
+/// What a benchmark that works in chunks is asked to tell about each.
+struct Recording {
+  bool samples = false;
+  bool trace = false;
+};
+
 /// Runs a batch of that many steps, and gives one time for each figure.
 using Batch = std::function<std::vector<Seconds>(std::uint64_t steps)>;
 

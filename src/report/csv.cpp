@@ -47,6 +47,20 @@ std::vector<std::string> columns_of(const std::vector<Json>& records) {
   return columns;
 }
 
+// A row with samples has a line for each, so that any line can be read by itself.
+void add_with_samples(std::vector<Json>& records, Json record, const Json& samples) {
+  if (samples.empty()) {
+    records.push_back(std::move(record));
+    return;
+  }
+  for (const Json& sample : samples) {
+    Json& line = records.emplace_back(record);
+    for (const auto& [key, value] : sample.items()) {
+      line["sample_" + key] = value;
+    }
+  }
+}
+
 }  // namespace
 
 std::string csv(const std::vector<Json>& records) {
@@ -76,12 +90,12 @@ std::vector<Json> row_records(const measure::Results& results) {
       } else if (key == "interval") {
         record["interval_low"] = value.is_null() ? value : value[0];
         record["interval_high"] = value.is_null() ? value : value[1];
-      } else {
+      } else if (key != measure::chunk_samples_field) {
         record[key] = value;
       }
     }
     record["complete"] = results.complete;
-    records.push_back(std::move(record));
+    add_with_samples(records, std::move(record), row.extra(measure::chunk_samples_field));
   }
   return records;
 }

@@ -8,6 +8,7 @@
 #include "report/device_list.hpp"
 #include "report/json.hpp"
 #include "report/table.hpp"
+#include "report/trace.hpp"
 
 namespace linerate::report {
 namespace {
@@ -50,6 +51,11 @@ std::span<const Format> formats() {
                                   Format{"json", ".json", false, as_json},
                                   Format{"csv", ".csv", true, as_csv}};
   return all;
+}
+
+const Format& trace_format() {
+  static constexpr Format format{"trace", "", false, [](Runs runs) { return trace(runs.front()); }};
+  return format;
 }
 
 }  // namespace linerate::report

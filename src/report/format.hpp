@@ -18,4 +18,7 @@ struct Format {
 /// The first is the default.
 std::span<const Format> formats();
 
+/// It shows what only a run that was asked for it has, so `--format` does not offer it.
+const Format& trace_format();
+
 }  // namespace linerate::report

@@ -17,9 +17,11 @@ std::optional<Value> optional_field(const Json& json, const char* key) {
                                                  : std::optional(found->template get<Value>());
 }
 
-Json sweep_to_json(const Sweep& sweep) {
+Json sweep_to_json(const Sweep& sweep, bool with_fixed_cost) {
   Json json = to_json(sweep.id);
-  json["fixed_seconds"] = sweep.fixed_cost ? Json(sweep.fixed_cost->count()) : Json();
+  if (with_fixed_cost) {
+    json["fixed_seconds"] = sweep.fixed_cost ? Json(sweep.fixed_cost->count()) : Json();
+  }
   json["peak"] = sweep.peak;
   json["peak_bytes"] = sweep.peak_bytes;
   json["near_peak_bytes"] = sweep.near_peak_bytes;
@@ -71,18 +73,21 @@ Json to_json(const measure::Row& row) {
 }
 
 Json to_json(const measure::Results& results) {
-  Json json{{"schema", schema_version},     {"linerate", results.version},
-            {"complete", results.complete}, {"host", results.host},
-            {"devices", Json::array()},     {"findings", results.findings},
-            {"results", Json::array()},     {"sweeps", Json::array()}};
+  Json json{
+      {"schema", schema_version}, {"linerate", results.version}, {"complete", results.complete},
+      {"host", results.host},     {"devices", Json::array()},    {"findings", results.findings},
+      {"results", Json::array()}, {"sweeps", Json::array()},     {"chunk_sweeps", Json::array()}};
   for (const device::Info& info : results.devices) {
     json["devices"].push_back(to_json(info));
   }
   for (const measure::Row& row : results.rows) {
     json["results"].push_back(to_json(row));
   }
-  for (const Sweep& sweep : summarise_sweeps(results.rows)) {
-    json["sweeps"].push_back(sweep_to_json(sweep));
+  for (const Sweep& sweep : summarise_sweeps(results.rows, "bytes")) {
+    json["sweeps"].push_back(sweep_to_json(sweep, true));
+  }
+  for (const Sweep& sweep : summarise_sweeps(results.rows, "chunk_bytes")) {
+    json["chunk_sweeps"].push_back(sweep_to_json(sweep, false));
   }
   json.update(results.extras);
   return json;

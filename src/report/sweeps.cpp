@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "report/json.hpp"
 
 namespace linerate::report {
@@ -43,17 +45,20 @@ Sweep summarise(measure::Case id, const std::vector<Point>& points) {
 
 }  // namespace
 
-std::vector<Sweep> summarise_sweeps(const std::vector<measure::Row>& rows) {
+std::string near_peak_title() { return fmt::format("{:.0f}% of peak from", 100 * near_peak_share); }
+
+std::vector<Sweep> summarise_sweeps(const std::vector<measure::Row>& rows,
+                                    const std::string& param) {
   std::vector<std::pair<measure::Case, std::vector<Point>>> series;
   std::map<std::string, std::size_t> positions;
   for (const measure::Row& row : rows) {
-    const Json bytes = row.id.params.value("bytes", Json());
+    const Json bytes = row.id.params.value(param, Json());
     const Json seconds = row.extra("seconds");
     const bool doubtful = row.extra("implausible") == true || row.extra("cache_resident") == true;
     if (row.status == measure::Status::ok && !doubtful && bytes.is_number() &&
         seconds.is_number()) {
       measure::Case id = row.id;
-      id.params.erase("bytes");
+      id.params.erase(param);
       const auto [position, is_new] = positions.emplace(dump(to_json(id), -1), series.size());
       if (is_new) {
         series.emplace_back(std::move(id), std::vector<Point>{});

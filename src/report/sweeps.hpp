@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "host/units.hpp"
@@ -11,18 +12,22 @@ namespace linerate::report {
 
 inline constexpr double near_peak_share = 0.9;
 
-/// What rows that differ only in `bytes` say together.
+/// The title of a column of `near_peak_bytes`.
+std::string near_peak_title();
+
+/// What rows that differ only in one size say together.
 struct Sweep {
-  measure::Case id;  ///< Without `bytes`.
-  /// Nothing if even the smallest size is too large to show it.
+  measure::Case id;  ///< Without that param.
+  /// For a sweep of `bytes`. Nothing if even the smallest size is too large to show it.
   std::optional<Seconds> fixed_cost;
   double peak = 0;
   std::uint64_t peak_bytes = 0;
   std::uint64_t near_peak_bytes = 0;  ///< The smallest size with `near_peak_share` of the peak.
 };
 
-/// One for each series of two or more measured sizes, in the order of the rows. Rows that
-/// are implausible or cache-resident are left out.
-std::vector<Sweep> summarise_sweeps(const std::vector<measure::Row>& rows);
+/// One for each series of two or more measured sizes in `param`, in the order of the rows. Rows
+/// that are implausible or cache-resident are left out.
+std::vector<Sweep> summarise_sweeps(const std::vector<measure::Row>& rows,
+                                    const std::string& param);
 
 }  // namespace linerate::report

@@ -8,9 +8,10 @@
 #include <fmt/format.h>
 
 #include "measure/statistics.hpp"
+#include "report/chunk_tables.hpp"
 #include "report/device_list.hpp"
 #include "report/json.hpp"
-#include "report/layout.hpp"
+#include "report/labels.hpp"
 #include "report/names.hpp"
 #include "report/sweeps.hpp"
 
@@ -42,85 +43,68 @@ constexpr std::array marks{
 
 bool has_mark(const Row& row, const Mark& mark) { return row.extra(mark.field) == mark.when; }
 
-std::string duration_text(const Json& seconds) {
-  return seconds.is_number() ? format_duration(Seconds(seconds.get<double>())) : plain(seconds);
-}
-
-// The title and text of each label. Params say what they hold by the end of their name.
-using Labels = std::vector<std::pair<std::string, std::string>>;
-
-Labels labels_of(const Case& id) {
-  Labels labels;
-  Labels sizes;
-  for (const auto& [key, value] : id.params.items()) {
-    const std::string stem = key.substr(0, key.rfind('_'));
-    if (key.ends_with("bytes") && value.is_number()) {
-      key == "bytes" ? sizes.emplace_back("size", format_size(value))
-                     : labels.emplace_back(stem, format_size(value));
-    } else if (key == "remainder" && value.is_number()) {
-      labels.emplace_back(key, format_size(value));
-    } else if (key.ends_with("_seconds")) {
-      labels.emplace_back(stem, duration_text(value));
-    } else if (key == "direction" && id.params.contains("part")) {
-      labels.emplace_back(key, plain(value) + " " + plain(id.params["part"]));
-    } else if (key != "part") {
-      labels.emplace_back(key, plain(value));
-    }
-  }
-  // The order of keys in a file means nothing, and tools such as jq change it.
-  std::ranges::sort(labels, {}, [](const auto& label) {
-    constexpr auto leading =
-        std::to_array<std::string_view>({"numa", "memory", "direction", "from", "to", "pattern",
-                                         "source", "dest", "batch", "rows", "cols"});
-    return std::pair(std::ranges::find(leading, label.first) - leading.begin(), label.first);
-  });
-  labels.emplace_back("method", id.method);
-  labels.insert(labels.end(), sizes.begin(), sizes.end());
-  return labels;
-}
-
-// Lays out lines that need not all have the same labels.
-std::string render(const std::vector<std::pair<Labels, Grid::Line>>& lines,
-                   std::vector<std::string> figure_titles) {
-  std::vector<std::string> titles;
-  for (const auto& [labels, line] : lines) {
-    for (const auto& [title, text] : labels) {
-      if (std::ranges::find(titles, title) == titles.end()) {
-        titles.push_back(title);
-      }
-    }
-  }
-  Grid grid(titles, std::move(figure_titles));
-  for (auto [labels, line] : lines) {
-    for (const std::string& title : titles) {
-      const auto found = std::ranges::find(labels, title, &Labels::value_type::first);
-      line.labels.push_back(found != labels.end() ? found->second : "");
-    }
-    grid.add(std::move(line));
-  }
-  return grid.render();
-}
-
-std::string spread_text(const measure::Figure& figure) {
+std::string spread_text(const Row& row) {
+  const measure::Figure& figure = row.figure;
   if (!figure.interval) {
     return "-";
   }
   return fmt::format("{:.1f}%", 100 * measure::spread(figure.value, *figure.interval));
 }
 
-std::string share_text(const measure::Figure& figure) {
+std::string share_text(const Row& row) {
+  const measure::Figure& figure = row.figure;
   const double limit = figure.limit.value_or(0);
   return limit > 0 ? fmt::format("{:.0f}%", 100 * figure.value / limit) : "-";
 }
 
-std::string copy_share_text(const Row& row) {
-  const Json share = row.extra("share_of_copy");
+std::string percent_text(const Json& share) {
   return share.is_number() ? fmt::format("{:.0f}%", 100 * share.get<double>()) : "-";
 }
 
-std::string device_time_text(const Row& row) {
-  const Json seconds = row.extra("device_seconds");
+std::string rate_text(const Json& value) { return value.is_number() ? format_figure(value) : "-"; }
+
+std::string time_text(const Json& seconds) {
   return seconds.is_null() ? "-" : duration_text(seconds);
+}
+
+// A column of figures. One with a field is shown only in tables where some row has that.
+struct Column {
+  std::string title;
+  const char* field = nullptr;
+  std::string (*text_of_field)(const Json&) = nullptr;
+  std::string (*text_of_row)(const Row&) = nullptr;
+};
+
+std::string signs_of(const Row& row) {
+  std::string signs;
+  for (const Mark& mark : marks) {
+    signs.append(has_mark(row, mark) ? 1 : 0, mark.sign);
+  }
+  return signs;
+}
+
+std::vector<Column> columns_for(const Rows& rows) {
+  const auto any_has = [&](const char* field) {
+    return std::ranges::any_of(rows,
+                               [&](const Row& row) { return row.figure.extras.contains(field); });
+  };
+  std::vector<Column> columns{
+      {.title = rows.front().unit,
+       .text_of_row = [](const Row& row) { return format_figure(row.figure.value); }},
+      {.title = "spread", .text_of_row = spread_text},
+      {"of copy", "share_of_copy", percent_text},
+      {.title = "of limit", .text_of_row = share_text},
+      {"hits", "hit_rate", percent_text},
+      {"first", "first_pass_value", rate_text},
+      {"later", "later_passes_value", rate_text},
+      {.title = any_has("device_seconds") ? "wall" : "each",
+       .text_of_row = [](const Row& row) { return duration_text(row.extra("seconds")); }},
+      {"events", "device_seconds", time_text},
+      {.title = "", .text_of_row = signs_of}};
+  std::erase_if(columns, [&](const Column& column) {
+    return column.field != nullptr && !any_has(column.field);
+  });
+  return columns;
 }
 
 std::string preparation_note(const Rows& rows) {
@@ -134,24 +118,6 @@ std::string preparation_note(const Rows& rows) {
                                       "method one-off counts all costs.",
                                       duration_text(longest)));
 }
-
-// The columns that only some tables have.
-struct ExtraColumns {
-  bool copy_share;
-  bool device_time;
-
-  // `always` has the value, the spread, the share of the limit, the time and the marks.
-  [[nodiscard]] std::vector<std::string> added_to(std::vector<std::string> always,
-                                                  std::string share, std::string time) const {
-    if (device_time) {
-      always.insert(always.end() - 1, std::move(time));
-    }
-    if (copy_share) {
-      always.insert(always.begin() + 2, std::move(share));
-    }
-    return always;
-  }
-};
 
 std::string remark_on(const Row& row) {
   if (!row.verified) {
@@ -169,21 +135,17 @@ std::string remark_on(const Row& row) {
   return "";
 }
 
-Grid::Line line_of(const Row& row, const ExtraColumns& extra) {
+Grid::Line line_of(const Row& row, const std::vector<Column>& columns) {
   if (row.status != measure::Status::ok) {
     const bool failed = row.status == measure::Status::failed;
     return {.remark = (failed ? "FAILED: " : "skipped: ") + row.reason};
   }
-  const measure::Figure& figure = row.figure;
-  std::string signs;
-  for (const Mark& mark : marks) {
-    signs.append(has_mark(row, mark) ? 1 : 0, mark.sign);
+  Grid::Line line{.remark = remark_on(row)};
+  for (const Column& column : columns) {
+    line.figures.push_back(column.field != nullptr ? column.text_of_field(row.extra(column.field))
+                                                   : column.text_of_row(row));
   }
-  return {
-      .figures = extra.added_to({format_figure(figure.value), spread_text(figure),
-                                 share_text(figure), duration_text(row.extra("seconds")), signs},
-                                copy_share_text(row), device_time_text(row)),
-      .remark = remark_on(row)};
+  return line;
 }
 
 std::string figure_table(const Rows& rows) {
@@ -193,23 +155,18 @@ std::string figure_table(const Rows& rows) {
       places.insert(plain(nodes));
     }
   }
-  const auto any_has = [&](const char* field) {
-    return std::ranges::any_of(rows,
-                               [&](const Row& row) { return row.figure.extras.contains(field); });
-  };
-  const ExtraColumns extra{.copy_share = any_has("share_of_copy"),
-                           .device_time = any_has("device_seconds")};
+  const std::vector<Column> columns = columns_for(rows);
   std::vector<std::pair<Labels, Grid::Line>> lines;
   for (const Row& row : rows) {
     Labels labels = labels_of(row.id);
     if (places.size() > 1) {
       labels.emplace_back("on node", plain(row.extra("host_numa_nodes")));
     }
-    lines.emplace_back(std::move(labels), line_of(row, extra));
+    lines.emplace_back(std::move(labels), line_of(row, columns));
   }
-  std::string text = render(lines, extra.added_to({rows.front().unit, "spread", "of limit",
-                                                   extra.device_time ? "wall" : "each", ""},
-                                                  "of copy", "events"));
+  std::vector<std::string> titles(columns.size());
+  std::ranges::transform(columns, titles.begin(), &Column::title);
+  std::string text = render(lines, titles);
   for (const Mark& mark : marks) {
     if (std::ranges::any_of(rows, [&](const Row& row) { return has_mark(row, mark); })) {
       text += wrap(fmt::format("  {} ", mark.sign), mark.meaning);
@@ -224,7 +181,7 @@ std::string figure_table(const Rows& rows) {
 std::string sweep_table(const Rows& rows) {
   std::vector<std::pair<Labels, Grid::Line>> lines;
   std::string footnote;
-  for (const Sweep& sweep : summarise_sweeps(rows)) {
+  for (const Sweep& sweep : summarise_sweeps(rows, "bytes")) {
     if (!sweep.fixed_cost) {
       footnote = "  - the fixed cost shows only in a sweep that starts smaller, such as from 4k\n";
     }
@@ -238,8 +195,7 @@ std::string sweep_table(const Rows& rows) {
     return "";
   }
   return "\n" +
-         render(lines, {"fixed cost", "peak " + rows.front().unit, "at",
-                        fmt::format("{:.0f}% of peak from", 100 * near_peak_share)}) +
+         render(lines, {"fixed cost", "peak " + rows.front().unit, "at", near_peak_title()}) +
          footnote;
 }
 
@@ -289,7 +245,8 @@ std::string table(const measure::Results& results) {
     const auto info = std::ranges::find(results.devices, id, &device::Info::id);
     text += "\n" + (info != results.devices.end() ? describe_device(*info) : wrap("", id));
     for (const Rows& rows : group_by(of_device, &Case::benchmark)) {
-      text += "\n" + benchmark_heading(rows.front()) + figure_table(rows) + sweep_table(rows);
+      text += "\n" + benchmark_heading(rows.front()) + figure_table(rows) + sweep_table(rows) +
+              best_chunk_table(rows) + chunk_sample_tables(rows);
     }
   }
   text += results.findings.empty() ? "" : "\n";

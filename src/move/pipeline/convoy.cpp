@@ -96,8 +96,7 @@ std::byte* Convoy::host_of(const Part& part) const {
 }
 
 Activity Convoy::label_of(const Part& part, Activity::Kind kind) const {
-  Activity label = label_;
-  label.kind = kind;
+  Activity label = as_kind(label_, kind);
   label.chunk = transfers_[part.transfer].chunk;
   label.bytes = part.bytes;
   return label;

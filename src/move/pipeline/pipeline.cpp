@@ -74,14 +74,6 @@ void check_pass(std::span<const move::Use> uses, std::uint64_t pool_bytes) {
   }
 }
 
-void add_to(CacheStatistics& total, const CacheStatistics& more) {
-  for (const auto count :
-       {&CacheStatistics::hits, &CacheStatistics::misses, &CacheStatistics::evictions,
-        &CacheStatistics::uploaded_bytes, &CacheStatistics::written_back_bytes}) {
-    total.*count += more.*count;
-  }
-}
-
 }  // namespace
 
 Pipeline::Pipeline(const std::vector<Queue>& queues, std::uint64_t pool_bytes,
@@ -217,16 +209,19 @@ void Pipeline::run() {
   state.arrays.forget_what_was_written();
   state.timeline.clear();
   state.running = true;
+  CacheStatistics statistics = state.statistics;
   lock.unlock();
 
-  const auto tally = [&](const CacheStatistics& statistics, std::vector<Activity> activities) {
+  const auto tally = [&](std::vector<Activity> activities) {
     std::ranges::stable_sort(activities, {}, &Activity::start);
     const std::scoped_lock briefly(state.mutex);
-    add_to(state.statistics, statistics);
+    state.statistics = statistics;
     std::ranges::copy(activities, std::back_inserter(state.timeline));
   };
-  state.halt.guard(
-      [&] { move::run_passes(passes, state.stations, state.record_timeline, state.halt, tally); });
+  state.halt.guard([&] {
+    move::run_passes(passes, state.stations, state.record_timeline,
+                     {state.halt, statistics, tally});
+  });
 
   lock.lock();
   state.running = false;

@@ -36,15 +36,14 @@ class Run : Immovable {
     }
   }
 
-  void run(Pass& pass, const Tally& tally) {
+  void run(Pass& pass, const Controls& controls) {
     std::vector<StageTimes> times(pass.stages.size(), blank_);
-    CacheStatistics statistics;
     const auto start = Clock::now();
     halt_.guard([&] {
       flow({.pass = pass,
             .index = index_++,
             .times = times,
-            .statistics = statistics,
+            .statistics = controls.statistics,
             .halt = halt_});
     });
     const auto elapsed = Clock::now() - start;
@@ -55,7 +54,7 @@ class Run : Immovable {
         std::ranges::copy(timeline.take(), std::back_inserter(activities));
       }
     });
-    tally(statistics, std::move(activities));
+    controls.tally(std::move(activities));
     for (std::size_t at = 0; at < times.size() && !halt_.raised(); ++at) {
       times[at].elapsed = elapsed;
       std::exchange(pass.stages[at].promise, std::nullopt)->set_value(times[at]);
@@ -88,7 +87,8 @@ class Run : Immovable {
 }  // namespace
 
 void run_passes(std::span<Pass> passes, std::span<Station> stations, bool record_timeline,
-                Halt& halt, const Tally& tally) {
+                const Controls& controls) {
+  Halt& halt = controls.halt;
   std::set<HostArray*> named_later;
   for (Pass& pass : std::views::reverse(passes)) {
     for (Use& use : pass.uses) {
@@ -101,7 +101,7 @@ void run_passes(std::span<Pass> passes, std::span<Station> stations, bool record
   Run run(stations, record_timeline, halt);
   for (Pass& pass : passes) {
     if (!halt.raised() && !pass.stages.empty()) {
-      run.run(pass, tally);
+      run.run(pass, controls);
     }
     if (!halt.raised() && pass.then) {
       halt.guard(pass.then);

@@ -72,12 +72,17 @@ class Halt {
   std::atomic<bool> raised_ = false;
 };
 
-/// Takes what a pass has done, also if it failed.
-using Tally = std::function<void(const CacheStatistics&, std::vector<Activity>)>;
+/// How a run is stopped, and where it says what it has done.
+struct Controls {
+  Halt& halt;
+  CacheStatistics& statistics;
+  /// Called after each pass, also if it failed, with its part of the timeline.
+  std::function<void(std::vector<Activity>)> tally;
+};
 
-/// Runs the passes, and keeps the promises of those that end well, until `halt` is raised. It
+/// Runs the passes, and keeps the promises of those that end well, until the halt is raised. It
 /// leaves the queues idle, unless it throws for them before any work.
 void run_passes(std::span<Pass> passes, std::span<Station> stations, bool record_timeline,
-                Halt& halt, const Tally& tally);
+                const Controls& controls);
 
 }  // namespace linerate::move

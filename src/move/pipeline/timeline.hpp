@@ -38,6 +38,11 @@ class Timeline : Immovable {
   std::vector<Lap> laps_;
 };
 
+inline Activity as_kind(Activity label, Activity::Kind kind) {
+  label.kind = kind;
+  return label;
+}
+
 /// An event at the present end of the queue.
 std::shared_ptr<device::Event> mark(device::Queue& queue, device::Timestamps timestamps);
 

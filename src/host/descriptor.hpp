@@ -9,7 +9,7 @@
 
 #include "host/immovable.hpp"
 
-namespace linerate::cli {
+namespace linerate::host {
 
 /// The result of a system call, unless it failed.
 template <class Result>
@@ -39,4 +39,4 @@ class Descriptor : Immovable {
   int descriptor_;
 };
 
-}  // namespace linerate::cli
+}  // namespace linerate::host

@@ -1,0 +1,78 @@
+#include "report/labels.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "host/units.hpp"
+#include "report/json.hpp"
+
+namespace linerate::report {
+
+std::string duration_text(const Json& seconds) {
+  return seconds.is_number() ? format_duration(Seconds(seconds.get<double>())) : plain(seconds);
+}
+
+Labels labels_of(const measure::Case& id) {
+  Labels labels;
+  Labels sizes;
+  for (const auto& [key, value] : id.params.items()) {
+    const std::string stem = key.substr(0, key.rfind('_'));
+    if (key.ends_with("bytes") && value.is_number()) {
+      key == "bytes" ? sizes.emplace_back("size", format_size(value))
+                     : labels.emplace_back(stem, format_size(value));
+    } else if (key == "remainder" && value.is_number()) {
+      labels.emplace_back(key, format_size(value));
+    } else if (key.ends_with("_chunks")) {
+      labels.emplace_back(stem, plain(value) + "x");
+    } else if (key.ends_with("_seconds")) {
+      labels.emplace_back(stem, duration_text(value));
+    } else if (key == "direction" && id.params.contains("part")) {
+      labels.emplace_back(key, plain(value) + " " + plain(id.params["part"]));
+    } else if (key != "part") {
+      labels.emplace_back(key, plain(value));
+    }
+  }
+  // The order of keys in a file means nothing, and tools such as jq change it.
+  std::ranges::sort(labels, {}, [](const auto& label) {
+    constexpr auto leading = std::to_array<std::string_view>(
+        {"numa", "memory", "direction", "from", "to", "pattern", "source", "dest", "batch", "rows",
+         "cols", "repeat", "passes", "pool", "global_size", "local_size"});
+    return std::pair(std::ranges::find(leading, label.first) - leading.begin(), label.first);
+  });
+  labels.emplace_back("method", id.method);
+  labels.insert(labels.end(), sizes.begin(), sizes.end());
+  return labels;
+}
+
+std::string in_one_line(const Labels& labels) {
+  std::string line;
+  for (const auto& [title, text] : labels) {
+    line += fmt::format("{}{} {}", line.empty() ? "" : ", ", title, text);
+  }
+  return line;
+}
+
+std::string render(const std::vector<std::pair<Labels, Grid::Line>>& lines,
+                   std::vector<std::string> figure_titles) {
+  std::vector<std::string> titles;
+  for (const auto& [labels, line] : lines) {
+    for (const auto& [title, text] : labels) {
+      if (std::ranges::find(titles, title) == titles.end()) {
+        titles.push_back(title);
+      }
+    }
+  }
+  Grid grid(titles, std::move(figure_titles));
+  for (auto [labels, line] : lines) {
+    for (const std::string& title : titles) {
+      const auto found = std::ranges::find(labels, title, &Labels::value_type::first);
+      line.labels.push_back(found != labels.end() ? found->second : "");
+    }
+    grid.add(std::move(line));
+  }
+  return grid.render();
+}
+
+}  // namespace linerate::report
