@@ -59,22 +59,18 @@ class Contest {
   // stream without it.
   void slow_kernel(const StreamShape& shape) {
     Stream stream(bench_, "linerate", shape);
-    device::Queue& queue = bench_.queue(0, Timer::host);
+    StreamShape resident = shape;
+    resident.pool_bytes = 2 * shape.bytes;
+    resident.passes = 2;
+    Stream cached(bench_, "linerate", resident);
     std::uint64_t turns = 1000;
     const auto spin = [&](device::Queue& on) {
       on.launch(kernels::spin, {}, {spin_result_->span(), turns});
     };
-    const auto kernels_alone = [&] {
-      return time_of([&] {
-        for (std::uint64_t chunk = 0; chunk < shape.chunks(); ++chunk) {
-          spin(queue);
-        }
-        queue.finish();
-      });
-    };
+    const auto kernels_alone = [&] { return cached.run(spin).later_passes; };
     stream.run(spin);
     const Seconds transfer = time_of([&] { stream.run(); });
-    for (int correction = 0; correction < 3; ++correction) {
+    for (int correction = 0; correction < 5; ++correction) {
       turns =
           static_cast<std::uint64_t>(static_cast<double>(turns) * (transfer / kernels_alone())) + 1;
     }
@@ -83,6 +79,7 @@ class Contest {
                       : time_of([&] { who == 1 ? stream.run() : stream.run(spin); });
     });
     stream.verify();
+    cached.verify();
     fmt::print("  slow kernel: kernels {}, transfer {}, both {}: {:.3f}x the slower\n",
                format_duration(Seconds(times[0])), format_duration(Seconds(times[1])),
                format_duration(Seconds(times[2])), times[2] / std::max(times[0], times[1]));

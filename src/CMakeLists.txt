@@ -40,6 +40,7 @@ add_library(linerate_library STATIC
   move/pipeline/arrays.cpp
   move/pipeline/cache.cpp
   move/pipeline/convoy.cpp
+  move/pipeline/courier.cpp
   move/pipeline/flow.cpp
   move/pipeline/pipeline.cpp
   move/pipeline/pool.cpp
@@ -82,7 +83,8 @@ if(LINERATE_WITH_CUDA)
     device/cuda/device.cpp
     device/cuda/discover.cpp
     device/cuda/memory.cpp
-    device/cuda/queue.cpp)
+    device/cuda/queue.cpp
+    device/cuda/spare_events.cpp)
   target_compile_definitions(linerate_library PUBLIC LINERATE_WITH_CUDA)
   target_link_libraries(linerate_library PUBLIC CUDA::cudart_static)
 endif()

@@ -19,6 +19,9 @@ add_executable(linerate_tests
   move/block_checks_test.cpp
   move/copy_blocks_test.cpp
   move/parts_test.cpp
+  move/pipeline/model_test.cpp
+  move/pipeline/pipeline_test.cpp
+  move/pipeline/planning_test.cpp
   move/process_test.cpp
   move/ring_test.cpp
   move/transfer_test.cpp
@@ -26,6 +29,7 @@ add_executable(linerate_tests
   measure/checking_test.cpp
   measure/sampling_test.cpp
   benchmarks/copy_test.cpp
+  benchmarks/stream_test.cpp
   benchmarks/transfer_test.cpp
   benchmarks/transpose_test.cpp
   report/report_test.cpp
@@ -33,6 +37,7 @@ add_executable(linerate_tests
   cli/parsing_test.cpp
   cli/selection_test.cpp
   cli/usage_test.cpp)
+linerate_add_kernel(linerate_tests support/fold.cl)
 linerate_add_kernel(linerate_tests support/spin.cl)
 target_include_directories(linerate_tests PRIVATE .)
 target_link_libraries(linerate_tests PRIVATE linerate_tool GTest::gmock rapidcheck)
@@ -52,3 +57,5 @@ endif()
 
 add_test(NAME linerate_tests COMMAND linerate_tests)
 set_tests_properties(linerate_tests PROPERTIES TIMEOUT 900)
+add_test(NAME pipeline_on_two_devices COMMAND linerate_tests --gtest_filter=*PipelineModel*/opencl0)
+set_tests_properties(pipeline_on_two_devices PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread")

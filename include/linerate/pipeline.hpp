@@ -67,18 +67,18 @@ class Pipeline {
   /// Device scratch. What a stage leaves in a chunk is there for the later stages of that pass.
   Array transient(std::uint64_t bytes, std::uint64_t chunk_bytes = default_chunk_bytes);
 
-  // The same for the whole of a vector, array, span, string or `HostBuffer`. Chunks hold whole
-  // values.
+  // The same for the whole of a named vector, `std::array`, span, string or `HostBuffer`. Chunks
+  // hold whole values.
 
-  template <class Values, class = decltype(std::data(std::declval<Values&>()))>
+  template <class Values, class = decltype(std::declval<Values&>().data())>
   Array read_only(Values& values, std::optional<std::uint64_t> chunk_bytes = {}) {
     return read_only(std::data(values), detail::bytes_in(values), chunk_of(values, chunk_bytes));
   }
-  template <class Values, class = decltype(std::data(std::declval<Values&>()))>
+  template <class Values, class = decltype(std::declval<Values&>().data())>
   Array read_write(Values& values, std::optional<std::uint64_t> chunk_bytes = {}) {
     return read_write(std::data(values), detail::bytes_in(values), chunk_of(values, chunk_bytes));
   }
-  template <class Values, class = decltype(std::data(std::declval<Values&>()))>
+  template <class Values, class = decltype(std::declval<Values&>().data())>
   Array write_only(Values& values, std::optional<std::uint64_t> chunk_bytes = {}) {
     return write_only(std::data(values), detail::bytes_in(values), chunk_of(values, chunk_bytes));
   }

@@ -112,6 +112,7 @@ std::vector<Figure> run(const Case& asked, Bench& bench) {
                                     bench.stop_rule())
                       .front();
   describe(figure, shape, reports);
+
   figure.extras["source_period_bytes"] =
       stream.source().repeats() ? Json(stream.source().period()) : Json();
   // Hits do not cross the link.

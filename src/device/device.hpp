@@ -144,8 +144,8 @@ class Device : Immovable {
   /// Throws `InvalidArgument` if it is known that a kernel cannot use `span` like that. Drivers
   /// check this for a copy, but not for a launch.
   [[nodiscard]] virtual Address locate_for_kernel(DeviceSpan span, Access access) const = 0;
-  /// Drops what is kept for launching kernels in this context. Later launches start afresh.
-  virtual void release_kernels() const = 0;
+  /// Drops the kernels and events that are kept for this context. Later calls start afresh.
+  virtual void release_caches() const = 0;
 
   [[nodiscard]] virtual std::unique_ptr<Queue> create_queue(Timestamps timestamps) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Event> create_event(Timestamps timestamps) const = 0;

@@ -28,7 +28,7 @@ class Ring : public PerContext<Ring> {
 
   struct Slot {
     std::byte* data;
-    std::unique_ptr<device::Event> copied;  ///< For the DMA to or from the slot.
+    std::shared_ptr<device::Event> copied;  ///< For the DMA to or from the slot.
     TenantId tenant;
     std::uint64_t bytes;
     Reuse reuse;

@@ -121,8 +121,8 @@ class RangeToDevice final : public Outbound {
   void pack(std::byte* staged, Stretch stretch, Fill fill) const override {
     fill(staged, source_ + stretch.offset, stretch.bytes, nullptr);
   }
-  void send(const std::byte* staged, Stretch stretch, device::Event& done) override {
-    queue_.write(destination_.subspan(stretch.offset, stretch.bytes), staged, &done);
+  void send(const std::byte* staged, Stretch stretch, const SharedEvent& done) override {
+    queue_.write(destination_.subspan(stretch.offset, stretch.bytes), staged, done.get());
   }
 
  private:
@@ -136,8 +136,8 @@ class RangeToHost final : public Inbound {
   RangeToHost(device::Queue& queue, std::byte* destination, DeviceSpan source)
       : queue_(queue), destination_(destination), source_(source) {}
 
-  void fetch(std::byte* staged, Stretch stretch, device::Event& done) override {
-    queue_.read(staged, source_.subspan(stretch.offset, stretch.bytes), &done);
+  void fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) override {
+    queue_.read(staged, source_.subspan(stretch.offset, stretch.bytes), done.get());
   }
   void unpack(const std::byte* staged, Stretch stretch) const override {
     stream_copy(destination_ + stretch.offset, staged, stretch.bytes);
@@ -178,7 +178,7 @@ std::uint64_t stage(device::Queue& queue, Outbound& cargo, std::uint64_t bytes,
     }
     fill.finish(pieces.slices_before(oldest + 1));
     const Ring::Slot& slot = pieces.slot(oldest);
-    cargo.send(slot.data, pieces.stretch(oldest), *slot.copied);
+    cargo.send(slot.data, pieces.stretch(oldest), slot.copied);
     pieces.ring().retire(pieces.drop_oldest());
   }
 }
@@ -197,7 +197,7 @@ std::uint64_t stage(device::Queue& queue, Inbound& cargo, std::uint64_t bytes,
   for (;;) {
     while (cargo.goes_on() && pieces.take_next()) {
       const Ring::Slot& slot = pieces.slot(pieces.next() - 1);
-      cargo.fetch(slot.data, pieces.stretch(pieces.next() - 1), *slot.copied);
+      cargo.fetch(slot.data, pieces.stretch(pieces.next() - 1), slot.copied);
     }
     const std::uint64_t oldest = pieces.oldest();
     if (oldest == pieces.next()) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "device/device.hpp"
 #include "move/filling.hpp"
@@ -26,6 +27,8 @@ struct Stretch {
 // Where those bytes lie on both sides. Any thread packs and unpacks slices, and must not throw. The
 // caller's sends and fetches pieces, and records `done` after all else that it enqueues.
 
+using SharedEvent = std::shared_ptr<device::Event>;
+
 class Cargo : Immovable {
  public:
   virtual ~Cargo() = default;
@@ -36,12 +39,12 @@ class Cargo : Immovable {
 class Outbound : public Cargo {
  public:
   virtual void pack(std::byte* staged, Stretch stretch, Fill fill) const = 0;
-  virtual void send(const std::byte* staged, Stretch stretch, device::Event& done) = 0;
+  virtual void send(const std::byte* staged, Stretch stretch, const SharedEvent& done) = 0;
 };
 
 class Inbound : public Cargo {
  public:
-  virtual void fetch(std::byte* staged, Stretch stretch, device::Event& done) = 0;
+  virtual void fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) = 0;
   virtual void unpack(const std::byte* staged, Stretch stretch) const = 0;
 };
 

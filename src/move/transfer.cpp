@@ -114,7 +114,7 @@ void release(Queue queue) {
   const auto borrowed = move::enter(queue);
   move::Ring::release(*borrowed);
   move::ScratchPool::release(*borrowed);
-  borrowed->device().release_kernels();
+  borrowed->device().release_caches();
 }
 
 }  // namespace linerate

@@ -83,7 +83,7 @@ Json to_json(const measure::Results& results) {
   for (const measure::Row& row : results.rows) {
     json["results"].push_back(to_json(row));
   }
-  for (const Sweep& sweep : summarise_sweeps(results.rows, "bytes")) {
+  for (const Sweep& sweep : summarise_sweeps(results.rows)) {
     json["sweeps"].push_back(sweep_to_json(sweep, true));
   }
   for (const Sweep& sweep : summarise_sweeps(results.rows, "chunk_bytes")) {

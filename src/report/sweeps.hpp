@@ -28,6 +28,6 @@ struct Sweep {
 /// One for each series of two or more measured sizes in `param`, in the order of the rows. Rows
 /// that are implausible or cache-resident are left out.
 std::vector<Sweep> summarise_sweeps(const std::vector<measure::Row>& rows,
-                                    const std::string& param);
+                                    const std::string& param = "bytes");
 
 }  // namespace linerate::report

@@ -181,7 +181,7 @@ std::string figure_table(const Rows& rows) {
 std::string sweep_table(const Rows& rows) {
   std::vector<std::pair<Labels, Grid::Line>> lines;
   std::string footnote;
-  for (const Sweep& sweep : summarise_sweeps(rows, "bytes")) {
+  for (const Sweep& sweep : summarise_sweeps(rows)) {
     if (!sweep.fixed_cost) {
       footnote = "  - the fixed cost shows only in a sweep that starts smaller, such as from 4k\n";
     }

@@ -243,6 +243,36 @@ TEST_F(Cuda, ALoaderDoesNotBreakAnotherThreadsCapture) {
   cudaStreamDestroy(loading);
 }
 
+TEST_F(Cuda, AStageFindsItsDeviceCurrentOnAnyStreamAndThread) {
+  for (cudaStream_t on : {stream, cudaStream_t{}, cudaStreamPerThread}) {
+    Pipeline pipeline(cuda::queue(on), 3 * MiB);
+    Bytes result(data.size());
+    pipeline.enqueue(
+        {pipeline.write_only(result, MiB), pipeline.read_only(data, MiB)}, [](const Chunk& chunk) {
+          EXPECT_NE(current_context(), nullptr);
+          EXPECT_EQ(cudaMemcpyAsync(cuda::pointer<void>(chunk.parts[0].buffer),
+                                    cuda::pointer<void>(chunk.parts[1].buffer),
+                                    chunk.parts[0].buffer.size, cudaMemcpyDeviceToDevice,
+                                    cuda::stream(chunk.queue)),
+                    cudaSuccess);
+        });
+    std::thread([&] {
+      pipeline.run();
+      EXPECT_TRUE(on != stream || current_context() == nullptr);
+    }).join();
+    EXPECT_TRUE(test::same(result, data));
+  }
+}
+
+TEST_F(Cuda, APipelineRefusesDeviceMemoryAndCapture) {
+  Pipeline pipeline(cuda::queue(stream), data.size());
+  EXPECT_THROW(pipeline.read_only(memory, data.size()), InvalidArgument);
+  pipeline.enqueue({pipeline.read_only(data)}, [](const Chunk&) { ADD_FAILURE(); });
+  ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  EXPECT_THROW(pipeline.run(), InvalidState);
+  end_capture();
+}
+
 TEST_F(Cuda, PartlyRegisteredMemoryWorks) {
   const host::Pages pages(data.size());
   for (const std::uint64_t registered_at : {0 * MiB, 2 * MiB}) {

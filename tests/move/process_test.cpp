@@ -69,6 +69,10 @@ TEST_P(Process, AForkedChildGetsAnErrorAndTheParentGoesOn) {
   upload_something();
   const auto buffer = device->allocate(1);
   std::optional<HostBuffer> pinned(std::in_place, queue->view(), 1);
+  std::optional<Pipeline> pipeline(std::in_place, queue->view(), 1,
+                                   PipelineOptions{.always_copy = true});
+  pipeline->enqueue({pipeline->read_only("x", 1)}, [](const Chunk&) {});
+  pipeline->run();  // It now has a thread, which the child must not wait for.
   const pid_t child = fork();
   if (child == 0) {
     alarm(10);
@@ -76,6 +80,7 @@ TEST_P(Process, AForkedChildGetsAnErrorAndTheParentGoesOn) {
       upload(queue->view(), buffer->span(), "x", 1);
     } catch (const InvalidState&) {
       pinned.reset();
+      pipeline.reset();
       _exit(0);
     }
     _exit(1);

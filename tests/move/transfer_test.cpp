@@ -9,8 +9,8 @@
 
 #include <linerate/linerate.hpp>
 
-#include "cli/descriptor.hpp"
 #include "host/allowance.hpp"
+#include "host/descriptor.hpp"
 #include "host/pages.hpp"
 #include "measure/arena.hpp"
 #include "measure/pattern.hpp"
@@ -144,7 +144,7 @@ TEST_P(Transfer, MappedFilesWorkBothWays) {
   const Bytes data = random_bytes(5 * MiB + 1, 6);
   const test::Scratch scratch;
   scratch.write("file", std::string(data.size(), '\0'));
-  const cli::Descriptor file(open(scratch.path("file").c_str(), O_RDWR | O_CLOEXEC));
+  const host::Descriptor file(open(scratch.path("file").c_str(), O_RDWR | O_CLOEXEC));
   void* writable = mmap(nullptr, data.size(), PROT_WRITE, MAP_SHARED, file.get(), 0);
   void* read_only = mmap(nullptr, data.size(), PROT_READ, MAP_PRIVATE, file.get(), 0);
   download(queue->view(), writable, buffer_with(data)->span(), data.size());

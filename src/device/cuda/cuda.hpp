@@ -26,7 +26,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] Address locate_for_kernel(DeviceSpan span, Access /*access*/) const override {
     return {.offset = reinterpret_cast<std::uintptr_t>(span.handle) + span.offset};
   }
-  void release_kernels() const override;
+  void release_caches() const override;
   [[nodiscard]] std::unique_ptr<Queue> create_queue(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Event> create_event(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Buffer> allocate(std::uint64_t bytes) const override;

@@ -4,6 +4,7 @@
 
 #include "device/backends.hpp"
 #include "device/cuda/cuda.hpp"
+#include "device/cuda/spare_events.hpp"
 #include "device/nvml.hpp"
 
 namespace linerate::device::cuda {
@@ -117,8 +118,9 @@ CudaDevice::Function CudaDevice::function_of(const Kernel& kernel) const {
   });
 }
 
-void CudaDevice::release_kernels() const {
+void CudaDevice::release_caches() const {
   const std::uint64_t context = context_id();
+  destroy_spare_events(context, context_);
   const std::scoped_lock lock(memo().mutex);
   memo().by_context.erase(context);
 }

@@ -3,6 +3,7 @@
 #include <linerate/error.hpp>
 
 #include "device/cuda/cuda.hpp"
+#include "device/cuda/spare_events.hpp"
 
 namespace linerate::device::cuda {
 namespace {
@@ -20,12 +21,20 @@ bool has_ended(CUcontext context, const Call& what, const Query& query) {
 
 class CudaEvent final : public Event {
  public:
-  CudaEvent(CUcontext context, Timestamps timestamps) : context_(context) {
+  CudaEvent(CUcontext context, Timestamps timestamps)
+      : context_(context),
+        context_id_(CudaDevice(context).context_id()),
+        timestamps_(timestamps),
+        event_(take_spare_event(context_id_, timestamps)) {
     const unsigned flags = timestamps == Timestamps::on ? cudaEventDefault : cudaEventDisableTiming;
-    call(context, {"cudaEventCreate"}, [&] { return cudaEventCreateWithFlags(&event_, flags); });
+    if (event_ == nullptr) {
+      call(context, {"cudaEventCreate"}, [&] { return cudaEventCreateWithFlags(&event_, flags); });
+    }
   }
   ~CudaEvent() override {
-    dispose(context_, [&] { return cudaEventDestroy(event_); });
+    if (!keep_spare_event(context_id_, timestamps_, event_)) {
+      dispose(context_, [&] { return cudaEventDestroy(event_); });
+    }
   }
 
   static cudaEvent_t handle(Event& event) { return dynamic_cast<CudaEvent&>(event).event_; }
@@ -47,7 +56,9 @@ class CudaEvent final : public Event {
 
  private:
   CUcontext context_;
-  cudaEvent_t event_ = nullptr;
+  std::uint64_t context_id_;
+  Timestamps timestamps_;
+  cudaEvent_t event_;
 };
 
 class EventPair final : public Stopwatch {

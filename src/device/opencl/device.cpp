@@ -69,7 +69,7 @@ bool OpenClDevice::shares(std::span<const std::byte> /*memory*/) const {
   return shares_host_memory(context_.device);
 }
 
-void OpenClDevice::release_kernels() const { forget_kernels(context_.context); }
+void OpenClDevice::release_caches() const { forget_kernels(context_.context); }
 
 }  // namespace linerate::device::opencl
 

@@ -35,7 +35,7 @@ class OpenClDevice final : public Device {
   [[nodiscard]] bool maps_in_place() const override;
   [[nodiscard]] bool shares(std::span<const std::byte> memory) const override;
   [[nodiscard]] Address locate_for_kernel(DeviceSpan span, Access access) const override;
-  void release_kernels() const override;
+  void release_caches() const override;
   [[nodiscard]] std::unique_ptr<Queue> create_queue(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Event> create_event(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Buffer> allocate(std::uint64_t bytes) const override;

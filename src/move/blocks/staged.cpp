@@ -42,25 +42,26 @@ class ListCargo final : public Outbound, public Inbound {
     unpack_blocks(sides_.destination, staged, list_, in_list(stretch));
   }
 
-  void send(const std::byte* staged, Stretch stretch, device::Event& done) override {
+  void send(const std::byte* staged, Stretch stretch, const SharedEvent& done) override {
     const PiecePlan& piece = plan_of(stretch);
     if (piece.place) {
-      queue_.write(device::part_of(sides_.destination, *piece.place, stretch.bytes), staged, &done);
+      queue_.write(device::part_of(sides_.destination, *piece.place, stretch.bytes), staged,
+                   done.get());
       return;
     }
     queue_.write(scratch_.for_piece().subspan(0, stretch.bytes), staged, nullptr);
     launch(piece);
-    queue_.record(done);
+    queue_.record(*done);
   }
 
-  void fetch(std::byte* staged, Stretch stretch, device::Event& done) override {
+  void fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) override {
     const PiecePlan& piece = plan_of(stretch);
     if (piece.place) {
-      queue_.read(staged, device::part_of(sides_.source, *piece.place, stretch.bytes), &done);
+      queue_.read(staged, device::part_of(sides_.source, *piece.place, stretch.bytes), done.get());
       return;
     }
     launch(piece);
-    queue_.read(staged, scratch_.for_piece().subspan(0, stretch.bytes), &done);
+    queue_.read(staged, scratch_.for_piece().subspan(0, stretch.bytes), done.get());
   }
 
  private:

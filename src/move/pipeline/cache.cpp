@@ -127,8 +127,12 @@ Placement Cache::scan(Entry& entry, bool last, std::uint32_t index, Schedule& sc
     // A chunk that will be evicted leaves straight after its kernels, and is gone when needed.
     if (is_written_back(mode) && (last || !entry.residency.holds(step))) {
       schedule.write_backs.push_back(transfer_of(entry, step, slot));
+      schedule.write_backs.back().after = step;
       schedule.write_backs.back().passes = index + 1;
     }
+  }
+  if (mode != Mode::transient) {
+    schedule.depth = std::min({schedule.depth, entry.depth, entry.slots.count()});
   }
   entry.dirty = is_written_back(mode) && !last ? index + 1 : 0;
   return placement;

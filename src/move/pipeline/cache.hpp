@@ -42,6 +42,7 @@ struct Schedule {
   std::vector<Placement> placements;  ///< For each use.
   std::vector<Transfer> uploads;
   std::vector<Transfer> write_backs;
+  Step depth = none;  ///< The fewest steps between two uses of a slot that has transfers.
 };
 
 /// The chunks that lie on one device. It changes only between passes, while the device is idle.

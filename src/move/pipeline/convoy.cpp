@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "move/entry.hpp"
 #include "move/host_copy.hpp"
 #include "move/quietly.hpp"
 #include "move/transfer.hpp"
@@ -12,6 +13,8 @@ namespace {
 
 // No two transfers share a cache line of the ring, and each DMA starts on a whole one.
 constexpr std::uint64_t staged_alignment = 128;
+// Smaller steps share an event.
+constexpr std::uint64_t worth_announcing = largest_piece;
 
 std::vector<std::uint64_t> starts_of(std::span<const Transfer> transfers) {
   std::vector<std::uint64_t> starts{0};
@@ -36,8 +39,9 @@ Convoy::Convoy(Heading heading, std::vector<Transfer> transfers, device::Queue& 
       arrivals_(upward_ ? 0 : transfers_.size()),
       host_work_(timeline != nullptr ? transfers_.size() + starts_.back() / piece_bytes_ : 0) {}
 
-void Convoy::run(const Gate& gate) {
-  gate_ = &gate;
+void Convoy::run(const Gates& gates) {
+  gates_ = gates;
+  const auto current = enter(queue_.view());  // Or each call would have to switch contexts.
   const std::uint64_t total = starts_.back();
   while (goes_on() && base_ < total) {
     std::uint64_t moved =
@@ -54,8 +58,10 @@ void Convoy::run(const Gate& gate) {
 }
 
 void Convoy::account(CacheStatistics& statistics) {
-  quietly([&] { queue_.finish(); });
-  quietly([&] { progress_.settle(); });
+  if (ended_ < transfers_.size()) {
+    quietly([&] { queue_.finish(); });
+    quietly([&] { progress_.settle(); });
+  }
   for (std::size_t index = 0; index < admitted_; ++index) {
     const Transfer& transfer = transfers_[index];
     if (upward_) {
@@ -143,41 +149,78 @@ void Convoy::unpack(const std::byte* staged, Stretch stretch) const {
   });
 }
 
-void Convoy::send(const std::byte* staged, Stretch stretch, device::Event& done) {
+void Convoy::send(const std::byte* staged, Stretch stretch, const SharedEvent& done) {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): one path serves both directions
-  advance(const_cast<std::byte*>(staged), stretch, &done);
+  advance(const_cast<std::byte*>(staged), stretch, done);
 }
 
-void Convoy::fetch(std::byte* staged, Stretch stretch, device::Event& done) {
-  advance(staged, stretch, &done);
+void Convoy::fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) {
+  advance(staged, stretch, done);
 }
 
-// Enqueues the parts of a piece, and the pinned transfers among and after them. Each step is
-// announced at once, since the gate of the very next transfer may depend on it.
-void Convoy::advance(std::byte* staged, Stretch piece, device::Event* done) {
+// Enqueues the parts of a piece, and the pinned transfers among and after them.
+void Convoy::advance(std::byte* staged, Stretch piece, const SharedEvent& done) {
   const std::uint64_t end = base_ + piece.offset + piece.bytes;
+  std::uint64_t unannounced = 0;
   while (goes_on() && next_ < transfers_.size() &&
          (transfers_[next_].pinned || starts_[next_] < end)) {
     const Transfer& transfer = transfers_[next_];
     if (admitted_ == next_) {
-      refused_ = !(*gate_)(transfer);
+      refused_ = !admit(transfer);
       admitted_ += refused_ ? 0 : 1;
       continue;
     }
-    const Part part = part_of(next_, piece);
-    if (part.in_chunk + part.bytes < transfer.slot.size) {
-      enqueue(part, staged, done);
-      return;
+    if (unannounced >= worth_announcing) {
+      announce(nullptr);
+      unannounced = 0;
     }
-    const bool ends_step = ++next_ == transfers_.size() || transfers_[next_].step != transfer.step;
-    std::shared_ptr<device::Event> event =
-        ends_step ? queue_.device().create_event(device::Timestamps::off) : nullptr;
-    enqueue(part, staged, event.get());
-    if (ends_step) {
-      progress_.reach(transfer.step, std::move(event), [this, count = next_] { ended_ = count; });
+    const Part part = part_of(next_, piece);
+    enqueue_held_back(nullptr);
+    held_back_.emplace(part, staged);
+    if (part.in_chunk + part.bytes < transfer.slot.size) {
+      break;
+    }
+    unannounced += transfer.slot.size;
+    if (++next_ == transfers_.size() || transfers_[next_].step != transfer.step) {
+      complete_ = next_;
     }
   }
-  if (done != nullptr) {
+  announce(done);
+}
+
+// Transfers wait on the host, and not in their queues. There they would sit on slots of the ring,
+// and a write-back would follow even a kernel that has failed.
+bool Convoy::admit(const Transfer& transfer) {
+  if (gates_.halt != nullptr && gates_.halt->raised()) {
+    return false;
+  }
+  Progress* gate =
+      upward_ && is_written_back(transfer.array->mode) ? gates_.write_backs : gates_.kernels;
+  if (transfer.after == none || gate->has_ended(transfer.after)) {
+    return true;
+  }
+  announce(nullptr);  // What it waits for may depend on this.
+  return gate->await(transfer.after);
+}
+
+// Tells the other threads of the steps that are complete. `event` is recorded even without any.
+void Convoy::announce(SharedEvent event) {
+  const bool news = announced_ < complete_;
+  if (news && !event) {
+    event = queue_.device().create_event(device::Timestamps::off);
+  }
+  enqueue_held_back(event.get());
+  if (news) {
+    announced_ = complete_;
+    progress_.reach(transfers_[complete_ - 1].step, std::move(event),
+                    [this, count = complete_] { ended_ = count; });
+  }
+}
+
+void Convoy::enqueue_held_back(device::Event* done) {
+  if (const auto copy = std::exchange(held_back_, std::nullopt)) {
+    enqueue(copy->first, copy->second, done);
+  } else if (done != nullptr) {
     queue_.record(*done);
   }
 }

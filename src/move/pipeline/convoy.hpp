@@ -2,11 +2,14 @@
 
 #include <atomic>
 #include <cstdint>
-#include <functional>
+#include <mutex>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "move/pipeline/arrays.hpp"
+#include "move/pipeline/halt.hpp"
 #include "move/pipeline/progress.hpp"
 #include "move/pipeline/timeline.hpp"
 #include "move/staging.hpp"
@@ -19,7 +22,7 @@ struct Transfer {
   DeviceSpan slot{};
   std::uint32_t chunk = 0;
   Step step = 0;
-  Step after = none;         ///< The step whose work on the slot it must wait for.
+  Step after = none;         ///< The step whose use of the slot must have ended first.
   std::uint32_t passes = 0;  ///< How many a write-back has been through.
   bool pinned = false;
 };
@@ -29,8 +32,12 @@ struct Transfer {
 class Convoy final : Outbound, Inbound {
  public:
   enum class Heading : bool { to_device, to_host };
-  /// Waits until a transfer may start. False ends the convoy before it.
-  using Gate = std::function<bool(const Transfer&)>;
+  /// Whose steps the transfers wait for.
+  struct Gates {
+    Progress* kernels = nullptr;
+    Progress* write_backs = nullptr;  ///< For uploads into the slots of an array that is written.
+    const Halt* halt = nullptr;       ///< Ends the convoy between two transfers.
+  };
 
   /// `label` gives the device and the pass for `timeline`, which may be null.
   Convoy(Heading heading, std::vector<Transfer> transfers, device::Queue& queue, Timeline* timeline,
@@ -40,7 +47,7 @@ class Convoy final : Outbound, Inbound {
   [[nodiscard]] Progress& progress() { return progress_; }
 
   /// Returns once the data has arrived.
-  void run(const Gate& gate);
+  void run(const Gates& gates);
   /// Call it once after `run`, however that ended. Waits for what is under way, and notes what has
   /// moved in `statistics` and the arrays.
   void account(CacheStatistics& statistics);
@@ -69,8 +76,8 @@ class Convoy final : Outbound, Inbound {
 
   [[nodiscard]] bool goes_on() const override { return !refused_; }
   void pack(std::byte* staged, Stretch stretch, Fill fill) const override;
-  void send(const std::byte* staged, Stretch stretch, device::Event& done) override;
-  void fetch(std::byte* staged, Stretch stretch, device::Event& done) override;
+  void send(const std::byte* staged, Stretch stretch, const SharedEvent& done) override;
+  void fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) override;
   void unpack(const std::byte* staged, Stretch stretch) const override;
 
   [[nodiscard]] Part part_of(std::size_t transfer, Stretch stretch) const;
@@ -78,7 +85,10 @@ class Convoy final : Outbound, Inbound {
   [[nodiscard]] Activity label_of(const Part& part, Activity::Kind kind) const;
   template <class Copy>
   void copy_slice(Stretch slice, const Copy& copy) const;
-  void advance(std::byte* staged, Stretch piece, device::Event* done);
+  void advance(std::byte* staged, Stretch piece, const SharedEvent& done);
+  bool admit(const Transfer& transfer);
+  void announce(SharedEvent event);
+  void enqueue_held_back(device::Event* done);
   void enqueue(const Part& part, std::byte* staged, device::Event* done);
 
   bool upward_;
@@ -88,14 +98,18 @@ class Convoy final : Outbound, Inbound {
   Activity label_;
   std::vector<std::uint64_t> starts_;  // Within the stream, in which pinned transfers take no room.
   std::uint64_t piece_bytes_;
-  const Gate* gate_ = nullptr;
+  Gates gates_;
   Progress progress_;
 
   std::uint64_t base_ = 0;  // Where the stretches of `stage` count from.
   std::size_t next_ = 0;    // The first transfer that is not wholly enqueued.
   std::atomic<std::size_t> admitted_ = 0;
+  std::size_t complete_ = 0;  // Those of the steps that are wholly enqueued.
+  std::size_t announced_ = 0;
   std::size_t ended_ = 0;
   bool refused_ = false;
+  // The last copy, until it is known whether an event follows: the two are cheaper together.
+  std::optional<std::pair<Part, std::byte*>> held_back_;
   mutable std::vector<Arrival> arrivals_;
   mutable std::vector<HostWork> host_work_;
 };

@@ -4,7 +4,6 @@
 #include <memory>
 #include <utility>
 
-#include "host/threads.hpp"
 #include "move/entry.hpp"
 #include "move/quietly.hpp"
 
@@ -35,7 +34,7 @@ Schedule Flow::make_schedule() {
     std::ranges::sort(transfers, {}, &Transfer::step);
     Convoy convoy(Heading::to_host, std::move(transfers), *station_.downloads, timeline_, label_);
     try {
-      convoy.run([](const Transfer& /*transfer*/) { return true; });
+      convoy.run({});
     } catch (...) {
       convoy.account(shared_.statistics);
       throw;
@@ -46,110 +45,125 @@ Schedule Flow::make_schedule() {
                                  flush, shared_.statistics);
 }
 
-// Transfers wait on the host, and not in their queues: there they would sit on slots of the ring,
-// and a write-back would follow even a kernel that has failed.
-void Flow::start() {
-  start_thread(uploader_, "linerate-up", uploads_, [this](const Transfer& transfer) {
-    Progress& frees_slot =
-        is_written_back(transfer.array->mode) ? write_backs_.progress() : kernels_;
-    return !shared_.halt.raised() && (transfer.after == none || frees_slot.await(transfer.after));
-  });
-  start_thread(downloader_, "linerate-down", write_backs_,
-               [this](const Transfer& transfer) { return kernels_.await(transfer.step); });
+// An event costs OpenCL as much as a small chunk's kernel. But slots come free later if steps share
+// one, so they do only where the slots are many.
+Step Flow::steps_for_each_event() const {
+  constexpr Step events_in_depth = 4;
+  constexpr std::uint64_t most_steps = 8;
+  std::uint64_t step_bytes = 0;
+  for (const Placement& placement : schedule_.placements) {
+    if (timed_ || placement.slots == nullptr) {
+      return 1;
+    }
+    step_bytes += placement.array->chunk_bytes;
+  }
+  const std::uint64_t steps =
+      std::min<std::uint64_t>(schedule_.depth / events_in_depth, largest_piece / step_bytes);
+  return static_cast<Step>(std::clamp<std::uint64_t>(steps, 1, most_steps));
 }
 
-void Flow::start_thread(std::thread& thread, const char* name, Convoy& convoy, Convoy::Gate gate) {
+// Write-backs go on after a halt, until they reach a step that never started.
+void Flow::start() {
+  timed_ = enter(station_.kernels)->timestamps() == device::Timestamps::on;
+  steps_for_each_event_ = steps_for_each_event();
+  send(*station_.downloader, write_backs_, {.kernels = &kernels_});
+  send(*station_.uploader, uploads_, {&kernels_, &write_backs_.progress(), &shared_.halt});
+}
+
+void Flow::send(Courier& courier, Convoy& convoy, const Convoy::Gates& gates) {
   if (!convoy.empty()) {
-    thread = host::start_thread(name, [this, &convoy, gate = std::move(gate)] {
-      shared_.halt.guard([&] { convoy.run(gate); });
-      convoy.progress().end();
+    courier.send([&halt = shared_.halt, &convoy, gates] {
+      halt.guard([&] { convoy.run(gates); });
+      convoy.progress().close();
     });
   }
 }
 
 Flow::~Flow() {
-  kernels_.end();
-  if (!downloader_.joinable()) {
-    write_backs_.progress().end();
+  if (announced_ < step_) {
+    shared_.halt.guard([&] { announce(*enter(station_.kernels)); });
   }
-  // A stage that threw may have enqueued work that no event follows.
-  const auto drain = [&] { enter(station_.kernels, Capture::allowed)->finish(); };
+  kernels_.close();
   shared_.halt.guard([&] { kernels_.settle(); });
-  for (std::thread* thread : {&uploader_, &downloader_}) {
-    if (thread->joinable()) {
-      thread->join();
-    }
-  }
-  if (shared_.halt.raised()) {
-    quietly(drain);
+  station_.uploader->await();
+  station_.downloader->await();
+  if (shared_.halt.raised()) {  // A stage that threw may have enqueued work that no event follows.
+    quietly([&] { enter(station_.kernels, Capture::allowed)->finish(); });
   }
   shared_.halt.guard([&] { uploads_.account(shared_.statistics); });
   shared_.halt.guard([&] { write_backs_.account(shared_.statistics); });
 }
 
-bool Flow::hold_for_slots(device::Queue& queue, Step step) {
+void Flow::run_step() {
+  const std::uint32_t chunk = station_.cache.turn().chunk_at(step_);
+  // While it is borrowed, a stream's device is the current one, as a stage's launches need.
+  const auto queue = enter(station_.kernels);
+  if (!hold_for_slots(*queue)) {
+    return;
+  }
+  const Parts parts = gather(queue->device(), chunk);
+  for (const auto& [written, buffer] : parts.written_in_place) {
+    written->torn = true;
+  }
+  run_stages(*queue, parts, chunk);
+  for (const auto& [written, buffer] : parts.written_in_place) {
+    queue->publish(buffer);
+    written_in_place_.push_back(written);
+  }
+  if (++step_ - announced_ >= steps_for_each_event_) {
+    announce(*queue);
+  }
+}
+
+bool Flow::hold(device::Queue& queue, Progress& transfers, Step step) {
+  if (announced_ < step_ && !transfers.has_reached(step)) {
+    announce(queue);  // The transfer may be waiting for that.
+  }
+  return transfers.hold(queue, step);
+}
+
+bool Flow::hold_for_slots(device::Queue& queue) {
   bool uploaded = false;
   for (const Placement& placement : schedule_.placements) {
     if (placement.slots == nullptr) {
       continue;
     }
-    const Residency::Visit& visit = placement.visits[step];
+    const Residency::Visit& visit = placement.visits[step_];
     uploaded = uploaded || (is_uploaded(placement.array->mode) && !visit.hit);
-    if (placement.array->mode == Mode::write_only && visit.evicted < step &&
-        !write_backs_.progress().hold(queue, visit.evicted)) {
+    if (placement.array->mode == Mode::write_only && visit.evicted < step_ &&
+        !hold(queue, write_backs_.progress(), visit.evicted)) {
       return false;
     }
   }
-  return !uploaded || uploads_.progress().hold(queue, step);
+  return !uploaded || hold(queue, uploads_.progress(), step_);
 }
 
-void Flow::count(const Placement& placement, Step step) {
-  const Residency::Visit& visit = placement.visits[step];
-  if (is_uploaded(placement.array->mode)) {
-    ++(visit.hit ? shared_.statistics.hits : shared_.statistics.misses);
-  }
-  if (placement.array->mode != Mode::transient && visit.evicted != none) {
-    ++shared_.statistics.evictions;
-  }
-}
-
-void Flow::run_step() {
-  const Step step = next_step_++;
-  const std::uint32_t index = station_.cache.turn().chunk_at(step);
-  // While it is borrowed, a stream's device is the current one, as a stage's launches need.
-  const auto queue = enter(station_.kernels);
-  if (!hold_for_slots(*queue, step)) {
-    return;
-  }
-
-  std::vector<ChunkPart> parts;
-  std::vector<std::unique_ptr<device::Buffer>> wrapped;
-  std::vector<std::pair<WrittenBack*, DeviceSpan>> written_in_place;
-  for (const Placement& placement : schedule_.placements) {
-    HostArray& array = *placement.array;
+Flow::Parts Flow::gather(const device::Device& device, std::uint32_t chunk) {
+  Parts parts;
+  for (const auto& [array, slots, visits] : schedule_.placements) {
     DeviceSpan buffer{};
-    if (placement.slots != nullptr) {
-      buffer = (*placement.slots)[placement.visits[step].slot].subspan(0, array.length_of(index));
-      count(placement, step);
+    if (slots != nullptr) {
+      const Residency::Visit& visit = visits[step_];
+      buffer = (*slots)[visit.slot].subspan(0, array->length_of(chunk));
+      CacheStatistics& statistics = shared_.statistics;
+      (visit.hit ? statistics.hits : statistics.misses) += is_uploaded(array->mode) ? 1 : 0;
+      statistics.evictions += array->mode != Mode::transient && visit.evicted != none ? 1 : 0;
     } else {
-      const bool written = is_written_back(array.mode);
+      const bool written = is_written_back(array->mode);
       const auto access = written ? device::Access::update : device::Access::read;
-      buffer = wrapped.emplace_back(queue->device().wrap(array.memory_of(index), access))->span();
+      buffer = parts.wrapped.emplace_back(device.wrap(array->memory_of(chunk), access))->span();
       if (written) {
-        written_in_place.emplace_back(&array.written[index], buffer);
+        parts.written_in_place.emplace_back(&array->written[chunk], buffer);
       }
     }
-    parts.push_back({buffer, array.offset_of(index)});
+    parts.of_uses.push_back({buffer, array->offset_of(chunk)});
   }
+  return parts;
+}
 
-  const device::Timestamps timestamps = queue->timestamps();
-  const bool is_timed = timestamps == device::Timestamps::on;
-  std::vector<std::shared_ptr<device::Event>> marks;
-  if (is_timed) {
-    marks.push_back(mark(*queue, timestamps));
-  }
-  for (const auto& [written, buffer] : written_in_place) {
-    written->torn = true;
+void Flow::run_stages(device::Queue& queue, const Parts& parts, std::uint32_t index) {
+  if (timed_) {
+    marks_ = {mark(queue, device::Timestamps::on)};
   }
   Chunk chunk{.queue = station_.kernels, .device = label_.device, .index = index};
   for (std::size_t at = 0; at < shared_.pass.stages.size(); ++at) {
@@ -158,34 +172,37 @@ void Flow::run_step() {
     label.chunk = index;
     chunk.parts.clear();
     for (const std::size_t use : stage.uses) {
-      label.bytes += chunk.parts.emplace_back(parts[use]).buffer.size;
+      label.bytes += chunk.parts.emplace_back(parts.of_uses[use]).buffer.size;
     }
     const auto start = Clock::now();
     stage.function(chunk);
     shared_.times[at].host += Clock::now() - start;
     ++shared_.times[at].chunks;
-    if (is_timed) {
-      marks.push_back(mark(*queue, timestamps));
+    if (timed_) {
+      marks_.push_back(mark(queue, device::Timestamps::on));
       if (timeline_ != nullptr) {
-        timeline_->add(label, marks[at], marks[at + 1]);
+        timeline_->add(label, marks_[at], marks_[at + 1]);
       }
     }
   }
-  for (const auto& [written, buffer] : written_in_place) {
-    queue->publish(buffer);
-  }
+}
 
-  auto last = is_timed && written_in_place.empty() ? marks.back() : mark(*queue, timestamps);
-  kernels_.reach(step, std::move(last), [this, marks, written_in_place] {
-    for (std::size_t at = 0; at + 1 < marks.size(); ++at) {
-      if (std::optional<nanoseconds>& sum = shared_.times[at].device) {
-        *sum += round<nanoseconds>(marks[at + 1]->since(*marks[at]));
-      }
-    }
-    for (const auto& [written, buffer] : written_in_place) {
-      *written = {.passes = shared_.index + 1};
-    }
-  });
+void Flow::announce(device::Queue& queue) {
+  announced_ = step_;
+  SharedEvent last =
+      timed_ && written_in_place_.empty() ? marks_.back() : mark(queue, device::Timestamps::off);
+  kernels_.reach(
+      step_ - 1, std::move(last),
+      [this, marks = std::exchange(marks_, {}), in_place = std::exchange(written_in_place_, {})] {
+        for (WrittenBack* written : in_place) {
+          *written = {.passes = shared_.index + 1};
+        }
+        for (std::size_t at = 0; at + 1 < marks.size(); ++at) {
+          if (std::optional<nanoseconds>& sum = shared_.times[at].device) {
+            *sum += round<nanoseconds>(marks[at + 1]->since(*marks[at]));
+          }
+        }
+      });
 }
 
 }  // namespace linerate::move

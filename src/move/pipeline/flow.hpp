@@ -1,7 +1,8 @@
 #pragma once
 
+#include <memory>
 #include <span>
-#include <thread>
+#include <vector>
 
 #include "move/pipeline/convoy.hpp"
 #include "move/pipeline/run.hpp"
@@ -33,10 +34,21 @@ class Flow : Immovable {
   void run_step();
 
  private:
+  // The buffers of one chunk.
+  struct Parts {
+    std::vector<ChunkPart> of_uses;
+    std::vector<std::unique_ptr<device::Buffer>> wrapped;
+    std::vector<std::pair<WrittenBack*, DeviceSpan>> written_in_place;
+  };
+
   Schedule make_schedule();
-  void start_thread(std::thread& thread, const char* name, Convoy& convoy, Convoy::Gate gate);
-  bool hold_for_slots(device::Queue& queue, Step step);
-  void count(const Placement& placement, Step step);
+  [[nodiscard]] Step steps_for_each_event() const;
+  void send(Courier& courier, Convoy& convoy, const Convoy::Gates& gates);
+  bool hold(device::Queue& queue, Progress& transfers, Step step);
+  bool hold_for_slots(device::Queue& queue);
+  Parts gather(const device::Device& device, std::uint32_t chunk);
+  void run_stages(device::Queue& queue, const Parts& parts, std::uint32_t index);
+  void announce(device::Queue& queue);
 
   Station& station_;
   Timeline* timeline_;
@@ -46,9 +58,13 @@ class Flow : Immovable {
   Convoy uploads_;
   Convoy write_backs_;
   Progress kernels_;
-  Step next_step_ = 0;
-  std::thread uploader_;
-  std::thread downloader_;
+  bool timed_ = false;
+  Step steps_for_each_event_ = 1;
+  Step step_ = 0;  // The next one. All before it are wholly enqueued.
+  Step announced_ = 0;
+  // What is left to do for the last step, once it has ended.
+  std::vector<SharedEvent> marks_;
+  std::vector<WrittenBack*> written_in_place_;
 };
 
 }  // namespace linerate::move

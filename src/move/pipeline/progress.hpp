@@ -1,71 +1,62 @@
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <thread>
+#include <vector>
 
 #include "device/device.hpp"
-#include "host/threads.hpp"
 #include "move/pipeline/residency.hpp"
-#include "move/worker_pool.hpp"
 
 namespace linerate::move {
 
-/// Waits by polling, and sleeps between polls once the wait is long. A driver's own wait would spin
-/// throughout a kernel, and a condition variable costs the waker as much as a small chunk.
-template <class Ready>
-void doze_until(const Ready& ready) {
-  constexpr int share_overslept = 16;
-  constexpr Clock::duration longest_sleep = std::chrono::milliseconds(2);
-  for (const auto start = Clock::now(); !ready();) {
-    if (const Clock::duration waited = Clock::now() - start; waited < spin_time) {
-      host::relax();
-    } else {
-      std::this_thread::sleep_for(std::min(waited / share_overslept, longest_sleep));
-    }
-  }
-}
-
 /// How far one thread has come with a pass on its queue, for the others to follow. It also keeps
 /// that thread from running far ahead of the device.
+///
+/// Threads contend within the driver, so each answer from an event is made to serve many steps.
 class Progress : Immovable {
  public:
   // For the thread itself.
 
   /// All work up to `step` is enqueued, and `event` follows it. `then` is called once that has
   /// ended well.
-  void reach(Step step, std::shared_ptr<device::Event> event, std::function<void()> then = {});
+  void reach(Step step, std::shared_ptr<device::Event> event, std::function<void()> then);
   /// No further step will be reached.
-  void end() { ended_ = true; }
+  void close() { closed_ = true; }
   /// Waits for all that was reached.
   void settle();
 
-  // For the others. Both are false if the work ended before `step`.
+  // For the others. Each throws if it finds that the work has ended badly.
 
-  /// Makes `queue` wait for the step, once that is enqueued.
-  bool hold(device::Queue& queue, Step step);
-  /// Waits until the step has ended. Throws if it ended badly.
+  // These two do not wait.
+  [[nodiscard]] bool has_reached(Step step) const { return step < steps_reached_; }
+  bool has_ended(Step step);
+  /// Waits until the step has ended. False if the work was closed before it.
   bool await(Step step);
+  /// Makes `queue`, which is always the same, wait for the step once that is enqueued. False so
+  /// too.
+  bool hold(device::Queue& queue, Step step);
 
  private:
   struct Milestone {
-    Step step;
+    Step step = none;
     std::shared_ptr<device::Event> event;
-    std::function<void()> then;
   };
 
-  bool await_enqueued(Step step);
-  std::shared_ptr<device::Event> event_after(Step step);
-  void retire_oldest();
+  bool await_reached(Step step);
+  Milestone milestone_from(Step step, bool further);
+  bool confirm(const Milestone& milestone);
+  void retire(std::size_t count);
 
   std::atomic<Step> steps_reached_ = 0;
-  std::atomic<bool> ended_ = false;
+  std::atomic<Step> steps_ended_ = 0;
+  Step steps_held_ = 0;
+  std::atomic<bool> closed_ = false;
   std::mutex mutex_;  // Only the thread itself changes the milestones, so it reads them without.
   std::deque<Milestone> milestones_;
+  std::deque<std::function<void()>> thens_;
 };
 
 }  // namespace linerate::move

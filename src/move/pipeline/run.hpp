@@ -1,11 +1,9 @@
 #pragma once
 
-#include <atomic>
-#include <exception>
 #include <functional>
 #include <future>
 #include <memory>
-#include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,6 +11,8 @@
 
 #include "move/per_context.hpp"
 #include "move/pipeline/cache.hpp"
+#include "move/pipeline/courier.hpp"
+#include "move/pipeline/halt.hpp"
 
 namespace linerate::move {
 
@@ -36,40 +36,8 @@ struct Station {
   std::unique_ptr<device::Queue> uploads;
   std::unique_ptr<device::Queue> downloads;
   Cache cache;
-};
-
-/// The first reason for which a run has to stop. Any thread may give one.
-class Halt {
- public:
-  [[nodiscard]] bool raised() const { return raised_; }
-
-  void raise(const std::exception_ptr& reason) {
-    const std::scoped_lock lock(mutex_);
-    reason_ = reason_ ? reason_ : reason;
-    raised_ = true;
-  }
-
-  /// Raises what `work` throws.
-  template <class Work>
-  void guard(const Work& work) {
-    try {
-      work();
-    } catch (...) {
-      raise(std::current_exception());
-    }
-  }
-
-  /// Null if there is none.
-  std::exception_ptr take() {
-    const std::scoped_lock lock(mutex_);
-    raised_ = false;
-    return std::exchange(reason_, nullptr);
-  }
-
- private:
-  std::mutex mutex_;
-  std::exception_ptr reason_;
-  std::atomic<bool> raised_ = false;
+  std::unique_ptr<Courier> uploader = std::make_unique<Courier>("linerate-up");
+  std::unique_ptr<Courier> downloader = std::make_unique<Courier>("linerate-down");
 };
 
 /// How a run is stopped, and where it says what it has done.
