@@ -264,6 +264,16 @@ TEST_F(Cuda, AStageFindsItsDeviceCurrentOnAnyStreamAndThread) {
   }
 }
 
+TEST_F(Cuda, APipelineWritesNothingBackAfterALaunchThatFailedUnseen) {
+  const Bytes before = data;
+  Pipeline pipeline(cuda::queue(stream), data.size());
+  pipeline.enqueue({pipeline.write_only(data)}, [](const Chunk& chunk) {
+    std::ignore = cudaLaunchKernel(nullptr, {}, {}, nullptr, 0, cuda::stream(chunk.queue));
+  });
+  EXPECT_THROW(pipeline.run(), DeviceError);
+  EXPECT_TRUE(test::same(data, before));
+}
+
 TEST_F(Cuda, APipelineRefusesDeviceMemoryAndCapture) {
   Pipeline pipeline(cuda::queue(stream), data.size());
   EXPECT_THROW(pipeline.read_only(memory, data.size()), InvalidArgument);

@@ -187,6 +187,15 @@ class CudaQueue final : public Queue {
         [&] { return driver().launch(&config, function.handle, parameters.data(), nullptr); });
   }
 
+  void supervise(const std::function<void()>& work) override {
+    const cudaError_t earlier = cudaPeekAtLastError();  // That one is the caller's to find.
+    work();
+    call({"a stage's launch or other call"}, [&] {
+      const cudaError_t last = cudaPeekAtLastError();
+      return last != earlier ? last : cudaSuccess;
+    });
+  }
+
   std::byte* map(DeviceSpan /*span*/, Access /*access*/) override { refuse_mapping(); }
   void unmap(DeviceSpan /*span*/, std::byte* /*mapping*/) override { refuse_mapping(); }
   void publish(DeviceSpan /*wrapped*/) override {}  // Kernels wrote to that very memory.

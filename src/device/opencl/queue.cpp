@@ -82,6 +82,8 @@ class OpenClQueue final : public Queue {
     opencl::launch(device_.context(), queue_, kernel, shape, arguments);
   }
 
+  void supervise(const std::function<void()>& work) override { work(); }
+
   std::byte* map(DeviceSpan span, Access access) override {
     const cl_map_flags writing =
         access == Access::overwrite ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE;

@@ -175,7 +175,7 @@ void Flow::run_stages(device::Queue& queue, const Parts& parts, std::uint32_t in
       label.bytes += chunk.parts.emplace_back(parts.of_uses[use]).buffer.size;
     }
     const auto start = Clock::now();
-    stage.function(chunk);
+    queue.supervise([&] { stage.function(chunk); });
     shared_.times[at].host += Clock::now() - start;
     ++shared_.times[at].chunks;
     if (timed_) {

@@ -6,9 +6,11 @@
 namespace linerate::move {
 namespace {
 
-// Few enough to allocate quickly. One is within OpenCL's limit on a buffer, a quarter of the
-// device, and an array that has to make room loses little more than it must.
+// Few enough to allocate quickly, and an array that has to make room loses little more than it
+// must.
 constexpr std::uint64_t slabs_in_pool = 8;
+// OpenCL may refuse a buffer of more than a quarter of the device.
+constexpr std::uint64_t largest_slab = 1 * GiB;
 
 }  // namespace
 
@@ -53,8 +55,8 @@ void Pool::grow(Slots& slots, std::uint64_t slot_bytes, Slot count, const device
   const std::uint64_t stride = round_up(slot_bytes, device.traits().alignment);
   while (slots.count() < count) {
     free_spares();
-    const std::uint64_t cut =
-        std::clamp<std::uint64_t>(bytes_ / slabs_in_pool / stride, 1, count - slots.count());
+    const std::uint64_t cut = std::clamp<std::uint64_t>(
+        std::min(bytes_ / slabs_in_pool, largest_slab) / stride, 1, count - slots.count());
     Slab slab{.slot_bytes = slot_bytes, .memory = device.allocate((cut - 1) * stride + slot_bytes)};
     for (std::uint64_t slot = 0; slot < cut; ++slot) {
       slab.slots.push_back(slab.memory->part(slot * stride, slot_bytes));
