@@ -258,6 +258,7 @@ TEST_F(Cuda, AStageFindsItsDeviceCurrentOnAnyStreamAndThread) {
         });
     std::thread([&] {
       pipeline.run();
+      EXPECT_EQ(cudaGetLastError(), cudaSuccess);
       EXPECT_TRUE(on != stream || current_context() == nullptr);
     }).join();
     EXPECT_TRUE(test::same(result, data));

@@ -192,7 +192,7 @@ class CudaQueue final : public Queue {
     work();
     call({"a stage's launch or other call"}, [&] {
       const cudaError_t last = cudaPeekAtLastError();
-      return last != earlier ? last : cudaSuccess;
+      return last != earlier && last != cudaErrorNotReady ? last : cudaSuccess;
     });
   }
 
