@@ -10,6 +10,8 @@ constexpr std::uint64_t bytes_under_way = 32 * MiB;
 constexpr std::uint64_t largest_depth = 32;
 // ...but each costs a hit in later passes, so they are at most this share of the chunks.
 constexpr std::uint64_t steps_for_each_depth = 16;
+// So that a pool of exactly ten chunks holds ten, whatever their alignment. Drivers round off more.
+constexpr std::uint64_t uncounted_padding = 64 * KiB;
 
 }  // namespace
 
@@ -28,26 +30,23 @@ std::vector<Slot> share_out(std::uint64_t pool_bytes, std::uint64_t alignment,
                             std::span<const Claim> claims) {
   std::vector<Slot> slots(claims.size());
   std::uint64_t left = pool_bytes;
-  std::uint64_t padding = 0;
-  // The first few slots are counted without their padding, so that a pool of two chunks holds two.
+  std::uint64_t left_with_padding = std::max(pool_bytes, pool_bytes + uncounted_padding);
+  const auto give = [&](std::size_t at, std::uint64_t count) {
+    slots[at] += static_cast<Slot>(count);
+    left -= count * claims[at].chunk_bytes;
+    left_with_padding -= std::min(left_with_padding, count * round_up(claims[at].chunk_bytes, alignment));
+  };
   for (Slot level = 0; level < largest_depth; ++level) {
     for (std::size_t at = 0; at < claims.size(); ++at) {
-      if (const Claim& claim = claims[at]; level < claim.depth && claim.chunk_bytes <= left) {
-        ++slots[at];
-        left -= claim.chunk_bytes;
-        padding += round_up(claim.chunk_bytes, alignment) - claim.chunk_bytes;
-      }
+      give(at, level < claims[at].depth && claims[at].chunk_bytes <= left ? 1 : 0);
     }
   }
-  left -= std::min(left, padding);
 
   const auto grant = [&](const auto& goal_of) {
     for (std::size_t at = 0; at < claims.size(); ++at) {
-      const std::uint64_t stride = round_up(claims[at].chunk_bytes, alignment);
-      const Slot goal = std::max<Slot>(goal_of(claims[at]), slots[at]);
-      const std::uint64_t more = std::min<std::uint64_t>(goal - slots[at], left / stride);
-      slots[at] += static_cast<Slot>(more);
-      left -= more * stride;
+      const std::uint64_t bytes = claims[at].chunk_bytes;
+      const std::uint64_t missing = std::max<Slot>(goal_of(claims[at]), slots[at]) - slots[at];
+      give(at, std::min({missing, left / bytes, left_with_padding / round_up(bytes, alignment)}));
     }
   };
   grant([](const Claim& claim) { return std::min(claim.held, claim.wanted); });

@@ -114,8 +114,13 @@ TEST(Shares, KeepToThePoolAndGiveEachArrayOfThePassASlot) {
           (slots[at] - std::min(slots[at], claim.depth)) * round_up(claim.chunk_bytes, alignment);
     }
     RC_ASSERT(bytes <= pool);
-    RC_ASSERT(beyond_depth <= pool);
+    RC_ASSERT(beyond_depth <= pool + 64 * KiB);
   });
+}
+
+TEST(Shares, FitAsManyOddChunksAsThePoolHasBytesFor) {
+  const Claim claim{.chunk_bytes = 1001, .depth = 2, .wanted = 100};
+  EXPECT_THAT(move::share_out(15015, 512, {&claim, 1}), ElementsAre(15));
 }
 
 TEST(Shares, TakeFromAnotherArrayOnlyOnceItIsOutOfUse) {
