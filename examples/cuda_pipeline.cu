@@ -27,13 +27,13 @@ int main() {
   std::vector<float> y = x;
 
   linerate::Pipeline pipeline(linerate::cuda::queue(stream), 128 << 20);
-  auto times = pipeline.enqueue(
-      {pipeline.read_only(x), pipeline.read_write(y)}, [&](const linerate::Chunk& chunk) {
-        using linerate::cuda::pointer;
-        const std::size_t count = chunk.parts[0].buffer.size / sizeof(float);
-        axpy<<<(count + 255) / 256, 256, 0, linerate::cuda::stream(chunk.queue)>>>(
-            2, pointer<float>(chunk.parts[0].buffer), pointer<float>(chunk.parts[1].buffer), count);
-      });
+  const std::vector arrays{pipeline.read_only(x), pipeline.read_write(y)};
+  auto times = pipeline.enqueue(arrays, [&](const linerate::Chunk& chunk) {
+    using linerate::cuda::pointer;
+    const std::size_t count = chunk.parts[0].buffer.size / sizeof(float);
+    axpy<<<(count + 255) / 256, 256, 0, linerate::cuda::stream(chunk.queue)>>>(
+        2, pointer<float>(chunk.parts[0].buffer), pointer<float>(chunk.parts[1].buffer), count);
+  });
   pipeline.run();
 
   std::printf("the pass took %.1f ms\n", times.get().elapsed.count() / 1e6);

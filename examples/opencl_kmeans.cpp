@@ -12,6 +12,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdio>
+#include <memory>
 #include <numeric>
 #include <random>
 #include <span>
@@ -62,7 +63,9 @@ kernel void add_up(global const uchar4* points, global const uchar* labels, ulon
   }
 })";
 
-std::FILE* make_file() {
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+File make_file() {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same file each time
   std::vector<Point> points(3'000'001);
   for (Point& point : points) {
@@ -70,21 +73,25 @@ std::FILE* make_file() {
     std::ranges::generate(
         point, [&, axis = 1U]() mutable { return blob * 23 * axis++ % 190 + random() % 64; });
   }
-  std::FILE* file = std::tmpfile();
-  const bool written = file != nullptr && std::fwrite(points.data(), sizeof(Point), points.size(),
-                                                      file) == points.size();
-  return written && std::fflush(file) == 0 ? file : nullptr;
+  File file(std::tmpfile(), std::fclose);
+  if (!file ||
+      std::fwrite(points.data(), sizeof(Point), points.size(), file.get()) != points.size() ||
+      std::fflush(file.get()) != 0) {
+    throw std::runtime_error("a temporary file cannot be written");
+  }
+  return file;
 }
 
-// The file stays open and mapped until the program ends.
-std::span<const Point> map_points(std::FILE* file) {
+// They stay mapped until the program ends.
+std::span<const Point> map_points(const File& file) {
   struct stat status{};
   const std::size_t count =
-      file != nullptr && fstat(fileno(file), &status) == 0 ? status.st_size / sizeof(Point) : 0;
+      file && fstat(fileno(file.get()), &status) == 0 ? status.st_size / sizeof(Point) : 0;
   if (count < chunks) {
     throw std::runtime_error("the file cannot be read, or has too few points");
   }
-  void* start = mmap(nullptr, count * sizeof(Point), PROT_READ, MAP_SHARED, fileno(file), 0);
+  const void* start =
+      mmap(nullptr, count * sizeof(Point), PROT_READ, MAP_SHARED, fileno(file.get()), 0);
   if (start == MAP_FAILED) {
     throw std::runtime_error("the file cannot be mapped");
   }
@@ -104,7 +111,7 @@ void move_to_means(Centroids& centroids, std::span<const Sums> partial_sums) {
 }
 
 Labels on_device(std::span<const Point> points, Centroids& centroids) {
-  cl::Program program(kernels);
+  const cl::Program program(kernels);
   program.build(("-DCLUSTERS=" + std::to_string(clusters)).c_str());
   cl::KernelFunctor<cl::Buffer, cl::Buffer, cl::Buffer> assign(program, "assign");
   cl::KernelFunctor<cl::Buffer, cl::Buffer, cl_ulong, cl::Buffer> add_up(program, "add_up");
@@ -173,7 +180,7 @@ int main(int argc, char** argv) try {
     return 77;  // No device.
   }
   const std::span<const Point> points =
-      map_points(argc > 1 ? std::fopen(argv[1], "rb") : make_file());
+      map_points(argc > 1 ? File(std::fopen(argv[1], "rb"), std::fclose) : make_file());
   Centroids found{};
   std::ranges::generate(found, [&, at = std::size_t{0}]() mutable {
     return points[at++ * (points.size() / clusters)];

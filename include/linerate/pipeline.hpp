@@ -4,10 +4,9 @@
 #include <cstdint>
 #include <functional>
 #include <future>
-#include <iterator>
 #include <memory>
 #include <optional>
-#include <string>
+#include <type_traits>
 #include <vector>
 
 #include <linerate/stage.hpp>
@@ -17,6 +16,10 @@ namespace linerate {
 
 namespace move {
 class PipelineState;
+}
+
+namespace detail {
+enum class ArrayMode : std::uint8_t { read_only, read_write, write_only, transient };
 }
 
 struct PipelineOptions {
@@ -35,13 +38,14 @@ class Pipeline {
  public:
   static constexpr std::uint64_t default_chunk_bytes = std::uint64_t{16} << 20U;
   static constexpr std::uint64_t most_chunks = std::uint64_t{1} << 22U;  ///< In one array.
+  static constexpr std::size_t most_arrays = 4096;                       ///< Registered at once.
 
   /// Names an array that was registered with this pipeline.
   struct Array {
     std::uint64_t id = 0;
   };
 
-  /// Takes up to `pool_bytes` on the device of each queue, as runs need them. The queues must
+  /// Keeps up to `pool_bytes` of chunks on the device of each queue. The queues must
   /// outlive it.
   Pipeline(const std::vector<Queue>& queues, std::uint64_t pool_bytes,
            PipelineOptions options = {});
@@ -53,39 +57,54 @@ class Pipeline {
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline();
 
+  using ChunkBytes = std::optional<std::uint64_t>;  ///< Nothing for `default_chunk_bytes`.
+
   // These register memory that stays the caller's, and is touched only during runs. An array that
   // is written may overlap no other.
 
   /// Stages must not change it.
-  Array read_only(const void* data, std::uint64_t bytes,
-                  std::uint64_t chunk_bytes = default_chunk_bytes);
-  Array read_write(void* data, std::uint64_t bytes,
-                   std::uint64_t chunk_bytes = default_chunk_bytes);
+  Array read_only(const void* data, std::uint64_t bytes, ChunkBytes chunk_bytes = {}) {
+    return add(Mode::read_only, data, bytes, chunk_bytes);
+  }
+  Array read_write(void* data, std::uint64_t bytes, ChunkBytes chunk_bytes = {}) {
+    return add(Mode::read_write, data, bytes, chunk_bytes);
+  }
   /// It is never uploaded, so each pass that names it must write all of it.
-  Array write_only(void* data, std::uint64_t bytes,
-                   std::uint64_t chunk_bytes = default_chunk_bytes);
+  Array write_only(void* data, std::uint64_t bytes, ChunkBytes chunk_bytes = {}) {
+    return add(Mode::write_only, data, bytes, chunk_bytes);
+  }
   /// Device scratch. What a stage leaves in a chunk is there for the later stages of that pass.
-  Array transient(std::uint64_t bytes, std::uint64_t chunk_bytes = default_chunk_bytes);
+  Array transient(std::uint64_t bytes, ChunkBytes chunk_bytes = {}) {
+    return add(Mode::transient, nullptr, bytes, chunk_bytes);
+  }
 
   // The same for the whole of a named vector, `std::array`, span, string or `HostBuffer`. Chunks
   // hold whole values.
 
-  template <class Values, class = decltype(std::declval<Values&>().data())>
-  Array read_only(Values& values, std::optional<std::uint64_t> chunk_bytes = {}) {
-    return read_only(std::data(values), detail::bytes_in(values), chunk_of(values, chunk_bytes));
+  template <class Values,
+            class Value = std::remove_pointer_t<decltype(std::declval<Values&>().data())>>
+  Array read_only(Values& values, ChunkBytes chunk_bytes = {}) {
+    return add(Mode::read_only, values.data(), detail::bytes_in(values), chunk_bytes,
+               sizeof(Value));
   }
-  template <class Values, class = decltype(std::declval<Values&>().data())>
-  Array read_write(Values& values, std::optional<std::uint64_t> chunk_bytes = {}) {
-    return read_write(std::data(values), detail::bytes_in(values), chunk_of(values, chunk_bytes));
+  template <class Values,
+            class Value = std::remove_pointer_t<decltype(std::declval<Values&>().data())>>
+  Array read_write(Values& values, ChunkBytes chunk_bytes = {}) {
+    static_assert(!std::is_const_v<Value>, "the values are written");
+    return add(Mode::read_write, values.data(), detail::bytes_in(values), chunk_bytes,
+               sizeof(Value));
   }
-  template <class Values, class = decltype(std::declval<Values&>().data())>
-  Array write_only(Values& values, std::optional<std::uint64_t> chunk_bytes = {}) {
-    return write_only(std::data(values), detail::bytes_in(values), chunk_of(values, chunk_bytes));
+  template <class Values,
+            class Value = std::remove_pointer_t<decltype(std::declval<Values&>().data())>>
+  Array write_only(Values& values, ChunkBytes chunk_bytes = {}) {
+    static_assert(!std::is_const_v<Value>, "the values are written");
+    return add(Mode::write_only, values.data(), detail::bytes_in(values), chunk_bytes,
+               sizeof(Value));
   }
 
-  /// Drops the cached chunks of an array that the host has changed, or those of a range of it.
-  void host_changed(Array array);
-  void host_changed(Array array, std::uint64_t offset, std::uint64_t bytes);
+  /// Drops the cached chunks of an array that the host has changed: all, or those of a range. A
+  /// barrier's function may do this too, for a read-only array.
+  void host_changed(Array array, std::uint64_t offset = 0, std::optional<std::uint64_t> bytes = {});
   /// Forgets an array that no enqueued stage names. Its share of the pool serves the others.
   void remove(Array array);
 
@@ -111,16 +130,10 @@ class Pipeline {
   [[nodiscard]] std::vector<Activity> timeline() const;
 
  private:
-  template <class Values>
-  static std::uint64_t chunk_of(const Values& values, std::optional<std::uint64_t> asked) {
-    constexpr std::uint64_t each = sizeof *std::data(values);
-    if (asked && *asked % each != 0) {
-      throw InvalidArgument("chunks of " + std::to_string(*asked) +
-                            " bytes would split values of " + std::to_string(each) + " bytes");
-    }
-    return asked.value_or(each < default_chunk_bytes ? default_chunk_bytes / each * each : each);
-  }
+  using Mode = detail::ArrayMode;
 
+  Array add(Mode mode, const void* data, std::uint64_t bytes, ChunkBytes chunk_bytes,
+            std::uint64_t value_bytes = 1);
   [[nodiscard]] move::PipelineState& state() const;
 
   std::unique_ptr<move::PipelineState> state_;

@@ -26,23 +26,24 @@ StreamShape shape_of(const Case& asked) {
                                         : std::nullopt;
   };
   const std::uint64_t chunk = asked.params.at("chunk_bytes");
-  const auto in_bytes = [&](const char* bytes, const char* chunks) {
+  const auto in_bytes = [&](const char* bytes, const char* chunks, std::uint64_t each) {
     const std::uint64_t count = optional(chunks).value_or(0);
-    if (count > largest_size / chunk) {
+    if (count > largest_size / each) {
       throw InvalidArgument(fmt::format("{} chunks of {} are more than {}", count,
-                                        format_size(chunk), format_amount(largest_size)));
+                                        format_size(each), format_amount(largest_size)));
     }
-    return optional(bytes).value_or(count * chunk);
+    return optional(bytes).value_or(count * each);
   };
-  const std::uint64_t bytes = in_bytes("bytes", "repeat");
-  const StreamShape shape{.bytes = bytes,
-                          .chunk_bytes = std::min(chunk, bytes),
-                          .pool_bytes = in_bytes("pool_bytes", "pool_chunks"),
-                          .passes = asked.params.at("passes"),
-                          .round_trip = asked.params.at("direction") == "round-trip",
-                          .pinned = asked.params.at("memory") == "pinned",
-                          .global_size = optional("global_size"),
-                          .local_size = optional("local_size")};
+  const std::uint64_t bytes = in_bytes("bytes", "repeat", chunk);
+  const StreamShape shape{
+      .bytes = bytes,
+      .chunk_bytes = std::min(chunk, bytes),
+      .pool_bytes = in_bytes("pool_bytes", "pool_chunks", std::min(chunk, bytes)),
+      .passes = asked.params.at("passes"),
+      .round_trip = asked.params.at("direction") == "round-trip",
+      .pinned = asked.params.at("memory") == "pinned",
+      .global_size = optional("global_size"),
+      .local_size = optional("local_size")};
   const auto at_most = [](std::uint64_t value, std::uint64_t most, const std::string& what) {
     if (value > most) {
       throw InvalidArgument(fmt::format("{} is {}, and at most {} is accepted", what, value, most));
@@ -51,18 +52,21 @@ StreamShape shape_of(const Case& asked) {
   at_most(shape.chunks(), Pipeline::most_chunks, "the number of chunks of " + format_size(chunk));
   at_most(shape.passes, most_passes, "--passes");
   at_most(shape.global_size.value_or(0), StreamCheck::most_threads, "--global-size");
-  if (shape.global_size.value_or(0) % shape.local_size.value_or(1) != 0) {
-    throw InvalidArgument(fmt::format("--global-size {} is not a multiple of --local-size {}",
-                                      shape.global_size.value_or(0), shape.local_size.value_or(1)));
-  }
   return shape;
 }
 
 Extent extent_of(const Case& asked) {
   constexpr double slowest_bytes_a_second = 0.5e9;
   const StreamShape shape = shape_of(asked);
-  return {.chunks = shape.passes * shape.chunks(),
-          .patience = Seconds(shape.effort() / slowest_bytes_a_second)};
+  const std::uint64_t global = shape.global_size.value_or(0);
+  const std::uint64_t local = shape.local_size.value_or(1);
+  return {
+      .chunks = shape.passes * shape.chunks(),
+      .patience = Seconds(shape.effort() / slowest_bytes_a_second),
+      .contradiction = global % local == 0
+                           ? ""
+                           : fmt::format("--global-size {} is not a multiple of --local-size {}",
+                                         global, local)};
 }
 
 void describe(Figure& figure, const StreamShape& shape, const std::vector<StreamReport>& reports) {
@@ -104,15 +108,22 @@ std::vector<Figure> run(const Case& asked, Bench& bench) {
                     .prepare = [&] { reports.clear(); },
                     .verify = [&] { stream.verify(); },
                     .rearm = [&] { stream.source().renew(); }};
-  const bool cached = bench.fits_in_cache(stream.source().period());
+  // Windows change between runs, so a later pass may find the data in the host's cache.
+  const bool cached =
+      bench.fits_in_cache(shape.passes > 1 ? shape.bytes : stream.source().period());
   Figure figure = measure_bandwidth({.tracks = {track},
                                      .bytes_per_step = shape.passes * shape.bytes,
                                      .cache_resident = cached,
                                      .long_steps = shape.is_long()},
                                     bench.stop_rule())
                       .front();
+  if (shape
+          .is_long()) {  // Slots that still hold their chunks would hide uploads that have stopped.
+    stream.source().renew();
+    stream.warm_up();
+    stream.verify();
+  }
   describe(figure, shape, reports);
-
   figure.extras["source_period_bytes"] =
       stream.source().repeats() ? Json(stream.source().period()) : Json();
   // Hits do not cross the link.

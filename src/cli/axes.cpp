@@ -1,7 +1,6 @@
 #include "cli/axes.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <set>
 
 #include <fmt/format.h>
@@ -54,16 +53,22 @@ SizeSweep sweep_of(const Axis& axis, const std::string& text) {
   return SizeSweep(text);
 }
 
-// "2x" is two chunks.
-std::optional<std::uint64_t> chunks_in(const std::string& item) {
+// An item of `sizes_or_chunks`, where "2x" is two chunks.
+struct SizesOrChunks {
+  bool in_chunks;
+  SizeSweep sweep;
+};
+
+SizesOrChunks read_sizes_or_chunks(const std::string& item) {
   const std::string clean = normalise(item);
-  if (!clean.ends_with('x')) {
-    return std::nullopt;
-  }
   try {
-    return parse_count(clean.substr(0, clean.size() - 1));
+    if (clean.ends_with('x')) {
+      return {true, SizeSweep(std::to_string(parse_count(clean.substr(0, clean.size() - 1))))};
+    }
+    return {false, SizeSweep(item)};
   } catch (const UsageError&) {
-    throw UsageError(fmt::format("'{}' is not a whole number of chunks, from 1x up", item));
+    throw UsageError(fmt::format(
+        "'{}' is neither a size, such as 4GiB, nor a whole number of chunks, such as 2x", item));
   }
 }
 
@@ -78,7 +83,7 @@ long double count_points(const Axis& axis, const std::string& text) {
   }
   long double points = 0;
   for (const std::string& item : split_list(text)) {
-    points += axis.kind == Kind::durations || chunks_in(item) ? 1 : SizeSweep(item).points();
+    points += axis.kind == Kind::durations ? 1 : read_sizes_or_chunks(item).sweep.points();
   }
   return points;
 }
@@ -103,9 +108,9 @@ std::vector<Json> parse_params(const Axis& axis, const std::string& text,
       break;
     case Kind::sizes_or_chunks:
       for (const std::string& item : split_list(text)) {
-        const auto chunks = chunks_in(item);
-        for (const std::uint64_t value : chunks ? std::vector{*chunks} : SizeSweep(item).sizes()) {
-          add(value, chunks ? "_chunks" : "_bytes");
+        const auto [in_chunks, sweep] = read_sizes_or_chunks(item);
+        for (const std::uint64_t value : sweep.sizes()) {
+          add(value, in_chunks ? "_chunks" : "_bytes");
         }
       }
       break;

@@ -117,6 +117,10 @@ Outputs::Outputs(const Arguments& arguments)
   }
   if (arguments.has("--trace")) {
     const std::string name = arguments.last("--trace", "");
+    if (name.starts_with('-')) {
+      throw UsageError(
+          fmt::format("--trace takes the name of a file, and '{}' looks like a flag", name));
+    }
     const fs::path target = target_of("--trace", name, arguments);
     if (std::ranges::count(files_, target, &File::path) > 0) {
       throw UsageError(fmt::format("--trace: '{}' is also an --output; name another file", name));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <iterator>
+#include <optional>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -116,7 +118,13 @@ void choose_methods(std::vector<Request>& requests, const Arguments& arguments) 
 
 void check_cases(const Request& request) {
   try {
-    std::ranges::for_each(request.cases_for({}), request.benchmark->extent_of);
+    std::set<std::string> contradictions;
+    for (const Case& asked : request.cases_for({})) {
+      contradictions.insert(request.benchmark->extent_of(asked).contradiction);
+    }
+    if (!contradictions.empty() && !contradictions.contains("")) {
+      throw UsageError(*contradictions.begin());
+    }
   } catch (const InvalidArgument& error) {
     throw UsageError(error.what());
   }
@@ -149,9 +157,14 @@ void Plan::check_row_count(const std::vector<device::Info>& devices) const {
       }
     }
     if (rows > most_rows) {
-      throw UsageError(fmt::format(
-          "the run would have {} rows{} or more, and a result file holds {}; split it up", rows,
-          records ? " and recorded chunks" : "", most_rows));
+      throw UsageError(
+          records
+              ? fmt::format("--samples and --trace record at most {} chunks, and this run has {} "
+                            "or more; narrow it with --chunk-size or --method",
+                            most_rows, rows)
+              : fmt::format(
+                    "the run would have {} rows or more, and a result file holds {}; split it up",
+                    rows, most_rows));
     }
   }
 }

@@ -80,8 +80,9 @@ std::uint64_t checked_size(std::string_view text, long double bare_unit) {
   const auto bytes = read_item(text, bare_unit);
   if (!bytes) {
     throw UsageError(fmt::format(
-        "'{}' is not a size; write whole bytes or a unit, as in 4096, 0x1000, 4k, 4KiB or 1.5GB",
-        text));
+        "'{}' is not a size; write {}", text,
+        bare_unit == 1 ? "whole bytes or a unit, as in 4096, 0x1000, 4k, 4KiB or 1.5GB"
+                       : "one number of MiB, or one with a unit, as in 256, 512k or 1.5GB"));
   }
   if (*bytes < 1 || *bytes > largest_size) {
     throw UsageError(fmt::format("'{}' is out of range; a size is from 1 byte to {}", text,

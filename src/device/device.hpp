@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -191,9 +190,9 @@ class Queue : Immovable {
   virtual void launch(const Kernel& kernel, Launch shape,
                       std::initializer_list<Argument> arguments) = 0;
 
-  /// Calls `work`, which enqueues through the vendor's own calls. Throws if it has left behind an
-  /// error that it need not have seen: CUDA's launches return none.
-  virtual void supervise(const std::function<void()>& work) = 0;
+  /// Throws for an error that the caller's own calls on this thread have left behind, and clears
+  /// it. CUDA's launches report in no other way.
+  virtual void check_last_error() = 0;
 
   /// Waits. Throws `Unsupported` without `Ability::map_buffers`.
   virtual std::byte* map(DeviceSpan span, Access access) = 0;

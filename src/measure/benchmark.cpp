@@ -42,6 +42,9 @@ void add_shares_of_copy(const Benchmark& benchmark, std::span<Row> rows) {
 
 std::vector<Row> measure_rows(const Benchmark& benchmark, const Case& asked, Bench& bench) {
   try {
+    if (const std::string why = benchmark.extent_of(asked).contradiction; !why.empty()) {
+      throw Unsupported(why);
+    }
     const std::vector<Figure> figures = benchmark.run(asked, bench);
     std::vector<Row> rows = unmeasured_rows(benchmark, asked, Status::ok, "");
     for (std::size_t index = 0; index < rows.size(); ++index) {

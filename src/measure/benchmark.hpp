@@ -41,6 +41,9 @@ struct Axis {
 struct Extent {
   std::uint64_t chunks = 0;  ///< In one step.
   Seconds patience{};        ///< What the default timeout grows by.
+  /// Why this combination of params means nothing. Its row is skipped; if all are, that is bad
+  /// usage.
+  std::string contradiction;
 };
 
 /// All that the command line and the harness know about a benchmark.
@@ -64,7 +67,7 @@ struct Benchmark {
   bool (*is_usual)(const Case&, const device::Info&) = [](const Case&, const device::Info&) {
     return true;
   };
-  /// Throws `InvalidArgument` if the params do not go together.
+  /// Throws `InvalidArgument` for params beyond a limit.
   Extent (*extent_of)(const Case&) = [](const Case&) { return Extent{}; };
   /// The rows that a case gives.
   std::vector<Case> (*rows_of)(const Case&) = [](const Case& asked) { return std::vector{asked}; };

@@ -121,8 +121,9 @@ class RangeToDevice final : public Outbound {
   void pack(std::byte* staged, Stretch stretch, Fill fill) const override {
     fill(staged, source_ + stretch.offset, stretch.bytes, nullptr);
   }
-  void send(const std::byte* staged, Stretch stretch, const SharedEvent& done) override {
+  bool send(const std::byte* staged, Stretch stretch, const SharedEvent& done) override {
     queue_.write(destination_.subspan(stretch.offset, stretch.bytes), staged, done.get());
+    return true;
   }
 
  private:
@@ -136,8 +137,9 @@ class RangeToHost final : public Inbound {
   RangeToHost(device::Queue& queue, std::byte* destination, DeviceSpan source)
       : queue_(queue), destination_(destination), source_(source) {}
 
-  void fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) override {
+  bool fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) override {
     queue_.read(staged, source_.subspan(stretch.offset, stretch.bytes), done.get());
+    return true;
   }
   void unpack(const std::byte* staged, Stretch stretch) const override {
     stream_copy(destination_ + stretch.offset, staged, stretch.bytes);
@@ -169,7 +171,7 @@ std::uint64_t stage(device::Queue& queue, Outbound& cargo, std::uint64_t bytes,
         cargo.pack(staged, stretch, filling.of(slot.reuse));
       });
   for (;;) {
-    while (cargo.goes_on() && pieces.take_next()) {
+    while (pieces.take_next()) {
       fill.offer(pieces.slices_before(pieces.next()));
     }
     const std::uint64_t oldest = pieces.oldest();
@@ -178,8 +180,11 @@ std::uint64_t stage(device::Queue& queue, Outbound& cargo, std::uint64_t bytes,
     }
     fill.finish(pieces.slices_before(oldest + 1));
     const Ring::Slot& slot = pieces.slot(oldest);
-    cargo.send(slot.data, pieces.stretch(oldest), slot.copied);
+    const bool goes_on = cargo.send(slot.data, pieces.stretch(oldest), slot.copied);
     pieces.ring().retire(pieces.drop_oldest());
+    if (!goes_on) {
+      return pieces.bytes_before(oldest + 1);
+    }
   }
 }
 
@@ -194,10 +199,10 @@ std::uint64_t stage(device::Queue& queue, Inbound& cargo, std::uint64_t bytes,
     pieces.slot(arrived).copied->wait();
     drain.offer(pieces.slices_before(++arrived));
   };
-  for (;;) {
-    while (cargo.goes_on() && pieces.take_next()) {
+  for (bool goes_on = true;;) {
+    while (goes_on && pieces.take_next()) {
       const Ring::Slot& slot = pieces.slot(pieces.next() - 1);
-      cargo.fetch(slot.data, pieces.stretch(pieces.next() - 1), slot.copied);
+      goes_on = cargo.fetch(slot.data, pieces.stretch(pieces.next() - 1), slot.copied);
     }
     const std::uint64_t oldest = pieces.oldest();
     if (oldest == pieces.next()) {

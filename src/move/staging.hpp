@@ -25,26 +25,22 @@ struct Stretch {
 };
 
 // Where those bytes lie on both sides. Any thread packs and unpacks slices, and must not throw. The
-// caller's sends and fetches pieces, and records `done` after all else that it enqueues.
+// caller's sends and fetches pieces, and records `done` after all else that it enqueues. It gives
+// false to end the transfer with that piece.
 
 using SharedEvent = std::shared_ptr<device::Event>;
 
-class Cargo : Immovable {
+class Outbound : Immovable {
  public:
-  virtual ~Cargo() = default;
-  /// Once this is false, only the pieces in hand are finished.
-  [[nodiscard]] virtual bool goes_on() const { return true; }
-};
-
-class Outbound : public Cargo {
- public:
+  virtual ~Outbound() = default;
   virtual void pack(std::byte* staged, Stretch stretch, Fill fill) const = 0;
-  virtual void send(const std::byte* staged, Stretch stretch, const SharedEvent& done) = 0;
+  virtual bool send(const std::byte* staged, Stretch stretch, const SharedEvent& done) = 0;
 };
 
-class Inbound : public Cargo {
+class Inbound : Immovable {
  public:
-  virtual void fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) = 0;
+  virtual ~Inbound() = default;
+  virtual bool fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) = 0;
   virtual void unpack(const std::byte* staged, Stretch stretch) const = 0;
 };
 

@@ -30,11 +30,30 @@ std::string cell(const Json& value) {
   return quoted + '"';
 }
 
+// A record with samples has a line for each, so that any line can be read by itself.
+template <class Visit>
+void for_each_line(const std::vector<Json>& records, const Visit& visit) {
+  for (Json record : records) {
+    const Json samples = record.value(measure::chunk_samples_field, Json());
+    record.erase(measure::chunk_samples_field);
+    if (samples.empty()) {
+      visit(record);
+    }
+    for (const Json& sample : samples) {
+      Json line = record;
+      for (const auto& [key, value] : sample.items()) {
+        line["sample_" + key] = value;
+      }
+      visit(line);
+    }
+  }
+}
+
 // A key that only some records have goes right after the key that it follows there.
 std::vector<std::string> columns_of(const std::vector<Json>& records) {
   std::vector<std::string> columns;
   std::set<std::string> known;
-  for (const Json& record : records) {
+  for_each_line(records, [&](const Json& record) {
     std::string previous;
     for (const auto& [key, value] : record.items()) {
       if (known.insert(key).second) {
@@ -43,22 +62,8 @@ std::vector<std::string> columns_of(const std::vector<Json>& records) {
       }
       previous = key;
     }
-  }
+  });
   return columns;
-}
-
-// A row with samples has a line for each, so that any line can be read by itself.
-void add_with_samples(std::vector<Json>& records, Json record, const Json& samples) {
-  if (samples.empty()) {
-    records.push_back(std::move(record));
-    return;
-  }
-  for (const Json& sample : samples) {
-    Json& line = records.emplace_back(record);
-    for (const auto& [key, value] : sample.items()) {
-      line["sample_" + key] = value;
-    }
-  }
 }
 
 }  // namespace
@@ -73,9 +78,9 @@ std::string csv(const std::vector<Json>& records) {
     text += fmt::format("{}\n", fmt::join(cells, ","));
   };
   add_line([](const std::string& column) { return Json(column); });
-  for (const Json& record : records) {
+  for_each_line(records, [&](const Json& record) {
     add_line([&](const std::string& column) { return record.value(column, Json()); });
-  }
+  });
   return text;
 }
 
@@ -90,12 +95,12 @@ std::vector<Json> row_records(const measure::Results& results) {
       } else if (key == "interval") {
         record["interval_low"] = value.is_null() ? value : value[0];
         record["interval_high"] = value.is_null() ? value : value[1];
-      } else if (key != measure::chunk_samples_field) {
+      } else {
         record[key] = value;
       }
     }
     record["complete"] = results.complete;
-    add_with_samples(records, std::move(record), row.extra(measure::chunk_samples_field));
+    records.push_back(std::move(record));
   }
   return records;
 }

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "host/units.hpp"
 #include "measure/result.hpp"
 
 // Results as JSON, which is how they are saved and how they leave the worker process. Reading
@@ -23,5 +24,10 @@ measure::Results results_from_json(const Json& json);
 
 /// Text from a driver need not be UTF-8; stray bytes become U+FFFD. -1 gives a single line.
 std::string dump(const Json& json, int indent);
+
+/// Whether `value` can be a number of bytes. A file that was edited may hold anything.
+inline bool is_size(const Json& value) {
+  return value.is_number() && value >= 0 && value <= largest_size;
+}
 
 }  // namespace linerate::report

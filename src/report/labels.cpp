@@ -19,10 +19,10 @@ Labels labels_of(const measure::Case& id) {
   Labels sizes;
   for (const auto& [key, value] : id.params.items()) {
     const std::string stem = key.substr(0, key.rfind('_'));
-    if (key.ends_with("bytes") && value.is_number()) {
+    if (key.ends_with("bytes") && is_size(value)) {
       key == "bytes" ? sizes.emplace_back("size", format_size(value))
                      : labels.emplace_back(stem, format_size(value));
-    } else if (key == "remainder" && value.is_number()) {
+    } else if (key == "remainder" && is_size(value)) {
       labels.emplace_back(key, format_size(value));
     } else if (key.ends_with("_chunks")) {
       labels.emplace_back(stem, plain(value) + "x");

@@ -54,9 +54,11 @@ std::vector<Sweep> summarise_sweeps(const std::vector<measure::Row>& rows,
   for (const measure::Row& row : rows) {
     const Json bytes = row.id.params.value(param, Json());
     const Json seconds = row.extra("seconds");
-    const bool doubtful = row.extra("implausible") == true || row.extra("cache_resident") == true;
-    if (row.status == measure::Status::ok && !doubtful && bytes.is_number() &&
-        seconds.is_number()) {
+    // A chunk that is larger than the data has not been tried.
+    const bool doubtful =
+        row.extra("implausible") == true ||
+        (param == "bytes" ? row.extra("cache_resident") == true : bytes > row.extra("pass_bytes"));
+    if (row.status == measure::Status::ok && !doubtful && is_size(bytes) && seconds.is_number()) {
       measure::Case id = row.id;
       id.params.erase(param);
       const auto [position, is_new] = positions.emplace(dump(to_json(id), -1), series.size());

@@ -26,7 +26,7 @@ struct Sweep {
 };
 
 /// One for each series of two or more measured sizes in `param`, in the order of the rows. Rows
-/// that are implausible or cache-resident are left out.
+/// that are implausible are left out, and from sweeps of `bytes` those that are cache-resident.
 std::vector<Sweep> summarise_sweeps(const std::vector<measure::Row>& rows,
                                     const std::string& param = "bytes");
 

@@ -1,6 +1,7 @@
 #include "report/table.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <utility>
@@ -61,6 +62,13 @@ std::string percent_text(const Json& share) {
   return share.is_number() ? fmt::format("{:.0f}%", 100 * share.get<double>()) : "-";
 }
 
+// Rounded down: "100%" would say that nothing was uploaded.
+std::string hits_text(const Json& share) {
+  return share.is_number()
+             ? fmt::format("{:.1f}%", std::floor(1000 * share.get<double>() + 1e-9) / 10)
+             : "-";
+}
+
 std::string rate_text(const Json& value) { return value.is_number() ? format_figure(value) : "-"; }
 
 std::string time_text(const Json& seconds) {
@@ -94,7 +102,7 @@ std::vector<Column> columns_for(const Rows& rows) {
       {.title = "spread", .text_of_row = spread_text},
       {"of copy", "share_of_copy", percent_text},
       {.title = "of limit", .text_of_row = share_text},
-      {"hits", "hit_rate", percent_text},
+      {"hits", "hit_rate", hits_text},
       {"first", "first_pass_value", rate_text},
       {"later", "later_passes_value", rate_text},
       {.title = any_has("device_seconds") ? "wall" : "each",

@@ -128,9 +128,25 @@ TEST_P(StreamCommand, FailsARowWhoseDataOrKernelsGoMissing) {
   }
 }
 
+TEST_P(StreamCommand, FailsALongRunWhoseUploadsStopWhileItsSlotsStayRight) {
+  const Outcome outcome =
+      run_with_fault("tire copy 1001",
+                     command("--chunk-size 1001 --repeat 2 --passes 8500 --method double-buffer"));
+  EXPECT_THAT(outcome.column("/reason").at(0).dump(), HasSubstr("wrong data at offset"));
+}
+
+TEST_P(StreamCommand, NamesNoBestChunkThatIsLargerThanTheData) {
+  const Outcome outcome = stream("--size 1M --chunk-size 4k,1M,64M --method serial --passes 2");
+  EXPECT_EQ(outcome.json()["chunk_sweeps"].at(0)["peak_bytes"], MiB);
+  EXPECT_THAT(outcome.column("/cache_resident"), Each(true));
+}
+
 TEST_P(StreamCommand, SkipsWhatThePoolOrTheDeviceCannotHold) {
   EXPECT_THAT(stream("--chunk-size 1M --pool 1x").column("/status"),
               ElementsAre("ok", "skipped", "ok"));
+  EXPECT_THAT(
+      stream("--chunk-size 1k --global-size 4 --local-size 2,3 --method serial").column("/status"),
+      ElementsAre("ok", "skipped"));
   for (const char* arguments :
        {"--chunk-size 2M --pool 1M", "--chunk-size 1M --local-size 1M", "--chunk-size 1T",
         "--chunk-size 1G --size 1P --direction round-trip"}) {
@@ -159,7 +175,8 @@ TEST_P(StreamKernel, NamesAnyWrongByteAtAnyAlignment) {
   expect_property([&] {
     shape.global_size = draw(0, 1) == 0 ? std::nullopt : std::optional(draw(1, 3));
     measure::StreamCheck check(bench, shape, source, 1);
-    const auto window = source.next(0);
+    auto window = source.next(0);
+    window.rewrites = draw(0, 1);
     const std::uint64_t offset = draw(0, 4000);
     Bytes part(&window.data[offset], &window.data[offset + draw_size(9)]);
     const std::uint64_t wrong = draw(0, 1) == 0 ? part.size() - 1 : draw(0, part.size() - 1);
@@ -169,7 +186,7 @@ TEST_P(StreamKernel, NamesAnyWrongByteAtAnyAlignment) {
     }
     const DeviceSpan chunk = buffer->span().subspan(draw(0, 8), part.size());
     kernels.write_and_wait(chunk, part.data());
-    check.enqueue(kernels, 0, chunk, window, offset, draw(0, 1) == 0);
+    check.enqueue(kernels, 0, chunk, window, offset, 0);
     EXPECT_THAT(
         [&] { check.verify(); },
         testing::ThrowsMessage<measure::WrongData>(testing::StrEq(
@@ -179,6 +196,16 @@ TEST_P(StreamKernel, NamesAnyWrongByteAtAnyAlignment) {
 }
 
 RUN_ON_EACH_DEVICE(StreamKernel);
+
+TEST(StreamSource, ChangesWithEveryPassAndNeverEndsAsItBegan) {
+  for (const std::uint64_t passes : {1, 255, 256, 257, 512}) {
+    const measure::StreamSource::Window window{.generation = 200, .rewrites = passes};
+    for (std::uint64_t pass = 0; pass < passes; ++pass) {
+      EXPECT_NE(window.generation_after(pass), window.generation_after(pass + 1));
+    }
+    EXPECT_NE(window.generation_after(passes), window.generation);
+  }
+}
 
 TEST(RepeatedFile, ShowsOneFileThroughoutWithAPeriodThatNoChunkDivides) {
   const std::uint64_t period = measure::RepeatedFile::period_for(MiB, 257 * KiB);
@@ -198,7 +225,8 @@ TEST(StreamUsage, NamesWhatCannotBeMeant) {
            {"--max-size 1..4", "'1..4' is not a size"},
            {"--max-size 4 --chunk-size 1M", "in place of --max-size"},
            {"--size 1G --repeat 3", "in place of --repeat"},
-           {"--pool 1.5x", "'1.5x' is not a whole number of chunks"},
+           {"--pool 1.5x", "'1.5x' is neither a size"},
+           {"--trace --samples", "looks like a flag"},
            {"--pool 0x", "'0x'"},
            {"--direction d2h", "h2d, round-trip"},
            {"--global-size 100 --local-size 64", "not a multiple"},
@@ -206,7 +234,7 @@ TEST(StreamUsage, NamesWhatCannotBeMeant) {
            {"--passes 10001", "--passes is 10001"},
            {"--size 1G --chunk-size 1", "number of chunks"},
            {"--repeat 1P --chunk-size 1P", "more than"},
-           {"--repeat 1M --chunk-size 1k --samples", "recorded chunks"},
+           {"--repeat 1M --chunk-size 1k --samples", "record at most 250000"},
            {"--trace " + scratch.path("no/t.json"), "--trace: cannot write"},
            {fmt::format("--trace {0} --output {0}", file), "also an --output"}}) {
     const Outcome outcome = run_tool("stream " + arguments);

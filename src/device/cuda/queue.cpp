@@ -187,12 +187,10 @@ class CudaQueue final : public Queue {
         [&] { return driver().launch(&config, function.handle, parameters.data(), nullptr); });
   }
 
-  void supervise(const std::function<void()>& work) override {
-    const cudaError_t earlier = cudaPeekAtLastError();  // That one is the caller's to find.
-    work();
-    call({"a stage's launch or other call"}, [&] {
+  void check_last_error() override {
+    call({"a CUDA call whose error cudaGetLastError had not taken"}, [] {
       const cudaError_t last = cudaPeekAtLastError();
-      return last != earlier && last != cudaErrorNotReady ? last : cudaSuccess;
+      return last != cudaErrorNotReady ? last : cudaSuccess;
     });
   }
 

@@ -82,7 +82,7 @@ class OpenClQueue final : public Queue {
     opencl::launch(device_.context(), queue_, kernel, shape, arguments);
   }
 
-  void supervise(const std::function<void()>& work) override { work(); }
+  void check_last_error() override {}
 
   std::byte* map(DeviceSpan span, Access access) override {
     const cl_map_flags writing =

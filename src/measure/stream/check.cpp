@@ -18,7 +18,7 @@ constexpr std::uint64_t no_wrong_byte = ~std::uint64_t{0};
 // then have a known sum, which changes if a chunk is left out or taken for another.
 std::uint64_t milestone(std::uint64_t offset) { return offset * (offset + golden_multiplier); }
 
-std::uint64_t in_each_byte(std::uint64_t value) { return value % 256 * 0x0101010101010101U; }
+std::uint64_t in_each_byte(std::uint8_t value) { return value * 0x0101010101010101U; }
 
 device::Launch launch_for(const StreamShape& shape, const Bench& bench) {
   constexpr std::uint64_t groups_for_each_unit = 8;
@@ -60,9 +60,9 @@ void StreamCheck::expect(const StreamSource::Window& window, std::uint64_t passe
 
 void StreamCheck::enqueue(device::Queue& queue, std::size_t lane, DeviceSpan chunk,
                           const StreamSource::Window& window, std::uint64_t offset,
-                          bool rewrite) const {
-  const std::uint64_t mask = in_each_byte(window.generation);
-  const std::uint64_t flip = rewrite ? mask ^ in_each_byte(window.generation + 1U) : 0;
+                          std::uint64_t pass) const {
+  const std::uint64_t mask = in_each_byte(window.generation_after(pass));
+  const std::uint64_t flip = mask ^ in_each_byte(window.generation_after(pass + 1));
   while (chunk.size > 0) {  // More than once only where the source starts again.
     const std::uint64_t position = (window.position + offset) % source_.period();
     const std::uint64_t bytes = std::min(chunk.size, source_.period() - position);

@@ -23,9 +23,9 @@ class StreamCheck {
 
   /// Says that each byte of `window` is about to be checked that many times.
   void expect(const StreamSource::Window& window, std::uint64_t passes);
-  /// `chunk` holds `window` from `offset` on. A rewrite takes it to the next generation.
+  /// `chunk` holds `window` from `offset` on, as the passes before `pass` have left it.
   void enqueue(device::Queue& queue, std::size_t lane, DeviceSpan chunk,
-               const StreamSource::Window& window, std::uint64_t offset, bool rewrite) const;
+               const StreamSource::Window& window, std::uint64_t offset, std::uint64_t pass) const;
   /// Throws `WrongData` if any kernel has seen a wrong byte, or any chunk has not had its kernel.
   void verify() const;
 

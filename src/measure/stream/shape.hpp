@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -24,7 +25,14 @@ struct StreamShape {
   /// A run's length, in bytes that would take as long.
   [[nodiscard]] double effort() const {
     constexpr std::uint64_t cost_of_chunk = 256 * KiB;
-    return static_cast<double>(passes) * static_cast<double>(bytes + chunks() * cost_of_chunk);
+    constexpr std::uint64_t cost_of_thread = 8;
+    constexpr double threads_for_full_speed = 1000;
+    const double slowness =
+        global_size ? threads_for_full_speed / static_cast<double>(*global_size) : 0;
+    const std::uint64_t overhead =
+        chunks() * (cost_of_chunk + global_size.value_or(0) * cost_of_thread);
+    return static_cast<double>(passes) *
+           (static_cast<double>(bytes) * std::max(slowness, 1.0) + static_cast<double>(overhead));
   }
   /// Too long to be run just for warming up.
   [[nodiscard]] bool is_long() const { return effort() > 4.0 * GiB; }

@@ -60,8 +60,9 @@ void StreamSource::fill_first(std::uint64_t bytes) {
 StreamSource::Window StreamSource::next(std::uint64_t rewrites) {
   const std::uint64_t offset = rotation_.next();
   std::uint8_t& generation = generations_[rotation_.window_at(offset)];
-  const Window window{memory_.subspan(offset, rotation_.window_bytes()), offset, generation};
-  generation = static_cast<std::uint8_t>(generation + rewrites);
+  const Window window{memory_.subspan(offset, rotation_.window_bytes()), offset, generation,
+                      rewrites};
+  generation = window.generation_after(rewrites);
   return window;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -12,13 +13,21 @@
 namespace linerate::measure {
 
 /// The host's side of a stream. Runs take turns on windows that together defeat the cache. A window
-/// holds the pattern, with each byte XORed with its generation, which a rewriting pass counts up.
+/// holds the pattern, with each byte XORed with its generation, which each rewriting pass changes.
 class StreamSource {
  public:
   struct Window {
     std::span<std::byte> data;
     std::uint64_t position;  ///< Within the pattern, which starts again after `period`.
     std::uint8_t generation;
+    std::uint64_t rewrites;
+
+    /// The last differs from the first even after 256 passes, or nothing need have come back.
+    [[nodiscard]] std::uint8_t generation_after(std::uint64_t passes) const {
+      const std::uint64_t done = std::min(passes, rewrites);
+      return static_cast<std::uint8_t>(generation + done +
+                                       (done > 0 && done == rewrites && done % 256 == 0 ? 1 : 0));
+    }
   };
 
   /// Fills it. Throws `OutOfMemory` unless it fits `room` bytes.

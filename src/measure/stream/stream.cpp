@@ -26,8 +26,9 @@ std::uint64_t reserve(Bench& bench, const std::string& method, const StreamShape
   }
   const std::uint64_t in_slots = slots_of(method) * shape.chunk_bytes;
   if (in_slots > shape.pool_bytes) {
-    throw Unsupported(fmt::format("{} needs a pool of {}, and --pool is {}", method,
-                                  format_size(in_slots), format_size(shape.pool_bytes)));
+    throw Unsupported(fmt::format("{} needs --pool {}x, which is {}, and it has {}", method,
+                                  slots_of(method), format_size(in_slots),
+                                  format_size(shape.pool_bytes)));
   }
   const std::uint64_t in_pool =
       method == "in-place" ? 0 : std::min(shape.pool_bytes, shape.chunks() * shape.chunk_bytes);
@@ -63,12 +64,11 @@ void Stream::warm_up() {
   if (shape_.is_long()) {
     window.data = window.data.first(std::min(shape_.bytes, chunks_to_warm_up * shape_.chunk_bytes));
   }
-  run_on(window, 1, false, {});
+  run_on(window, 1, {});
 }
 
 StreamReport Stream::run(const std::function<void(device::Queue&)>& more) {
-  const bool rewrite = shape_.round_trip;
-  return run_on(source_.next(rewrite ? shape_.passes : 0), shape_.passes, rewrite, more);
+  return run_on(source_.next(shape_.round_trip ? shape_.passes : 0), shape_.passes, more);
 }
 
 void Stream::verify() const {
@@ -78,13 +78,11 @@ void Stream::verify() const {
   }
 }
 
-StreamReport Stream::run_on(const StreamSource::Window& window, std::uint64_t passes, bool rewrite,
+StreamReport Stream::run_on(const StreamSource::Window& window, std::uint64_t passes,
                             const std::function<void(device::Queue&)>& more) {
   const auto work = [&](device::Queue& queue, std::size_t lane, DeviceSpan chunk,
                         std::uint64_t offset, std::uint64_t pass) {
-    StreamSource::Window now = window;
-    now.generation = static_cast<std::uint8_t>(window.generation + (rewrite ? pass : 0));
-    check_.enqueue(queue, lane, chunk, now, offset, rewrite);
+    check_.enqueue(queue, lane, chunk, window, offset, pass);
     if (more) {
       more(queue);
     }

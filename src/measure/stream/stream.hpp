@@ -29,7 +29,7 @@ class Stream : Immovable {
   void verify() const;
 
  private:
-  StreamReport run_on(const StreamSource::Window& window, std::uint64_t passes, bool rewrite,
+  StreamReport run_on(const StreamSource::Window& window, std::uint64_t passes,
                       const std::function<void(device::Queue&)>& more);
 
   Bench& bench_;

@@ -42,26 +42,28 @@ class ListCargo final : public Outbound, public Inbound {
     unpack_blocks(sides_.destination, staged, list_, in_list(stretch));
   }
 
-  void send(const std::byte* staged, Stretch stretch, const SharedEvent& done) override {
+  bool send(const std::byte* staged, Stretch stretch, const SharedEvent& done) override {
     const PiecePlan& piece = plan_of(stretch);
     if (piece.place) {
       queue_.write(device::part_of(sides_.destination, *piece.place, stretch.bytes), staged,
                    done.get());
-      return;
+    } else {
+      queue_.write(scratch_.for_piece().subspan(0, stretch.bytes), staged, nullptr);
+      launch(piece);
+      queue_.record(*done);
     }
-    queue_.write(scratch_.for_piece().subspan(0, stretch.bytes), staged, nullptr);
-    launch(piece);
-    queue_.record(*done);
+    return true;
   }
 
-  void fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) override {
+  bool fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) override {
     const PiecePlan& piece = plan_of(stretch);
     if (piece.place) {
       queue_.read(staged, device::part_of(sides_.source, *piece.place, stretch.bytes), done.get());
-      return;
+    } else {
+      launch(piece);
+      queue_.read(staged, scratch_.for_piece().subspan(0, stretch.bytes), done.get());
     }
-    launch(piece);
-    queue_.read(staged, scratch_.for_piece().subspan(0, stretch.bytes), done.get());
+    return true;
   }
 
  private:

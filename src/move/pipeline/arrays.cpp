@@ -23,9 +23,36 @@ bool overlap(std::span<const std::byte> one, std::span<const std::byte> other) {
 
 }  // namespace
 
-Pipeline::Array Arrays::add(HostArray array) {
+void check_cut_alike(const HostArray& one, const HostArray& other) {
+  const auto in_chunks = [](const HostArray& array) {
+    return static_cast<long double>(array.bytes) / static_cast<long double>(array.chunk_bytes);
+  };
+  // Where the caller has chosen no size, equal counts may be chance.
+  const bool by_default = one.cut_by_default && other.cut_by_default;
+  if (by_default ? in_chunks(one) != in_chunks(other) : one.chunks() != other.chunks()) {
+    throw InvalidArgument(fmt::format(
+        "the arrays of a pass must be cut alike, but {} bytes in chunks of {} make {:.7g}, and {} "
+        "bytes in chunks of {} make {:.7g}; give each a chunk size that holds the same elements",
+        one.bytes, one.chunk_bytes, in_chunks(one), other.bytes, other.chunk_bytes,
+        in_chunks(other)));
+  }
+}
+
+Pipeline::Array Arrays::add(HostArray array, std::uint64_t value_bytes) {
+  if (array.cut_by_default) {
+    array.chunk_bytes =
+        std::max<std::uint64_t>(Pipeline::default_chunk_bytes / value_bytes, 1) * value_bytes;
+  }
   if (array.chunk_bytes == 0) {
     throw InvalidArgument("the chunk size is 0");
+  }
+  if (array.chunk_bytes % value_bytes != 0) {
+    throw InvalidArgument(fmt::format("chunks of {} bytes would split values of {} bytes",
+                                      array.chunk_bytes, value_bytes));
+  }
+  if (by_id_.size() == Pipeline::most_arrays) {
+    throw InvalidArgument(fmt::format(
+        "a pipeline can have {} arrays; remove those that are done with", Pipeline::most_arrays));
   }
   if (array.bytes > largest_size) {
     throw InvalidArgument(fmt::format("an array cannot have {} bytes", array.bytes));

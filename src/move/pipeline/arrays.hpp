@@ -13,7 +13,7 @@
 
 namespace linerate::move {
 
-enum class Mode : std::uint8_t { read_only, read_write, write_only, transient };
+using Mode = detail::ArrayMode;
 
 constexpr bool is_uploaded(Mode mode) {
   return mode == Mode::read_only || mode == Mode::read_write;
@@ -27,6 +27,7 @@ struct HostArray {
   std::byte* data = nullptr;
   std::uint64_t bytes = 0;
   std::uint64_t chunk_bytes = 0;
+  bool cut_by_default = false;
   std::uint64_t id = 0;
   std::vector<WrittenBack> written;  ///< For each chunk, or empty if the last run wrote none.
 
@@ -41,11 +42,14 @@ struct HostArray {
   }
 };
 
+/// Throws `InvalidArgument` unless chunk i of one array goes with chunk i of the other.
+void check_cut_alike(const HostArray& one, const HostArray& other);
+
 /// The arrays of one pipeline. They stay where they are until they are removed.
 class Arrays {
  public:
   // Both throw `InvalidArgument`.
-  Pipeline::Array add(HostArray array);
+  Pipeline::Array add(HostArray array, std::uint64_t value_bytes);
   HostArray& at(Pipeline::Array name);
 
   void remove(const HostArray& array) { by_id_.erase(array.id); }

@@ -1,15 +1,15 @@
 #include "move/pipeline/cache.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
-
-#include "move/pipeline/shares.hpp"
 
 namespace linerate::move {
 
 Schedule Cache::schedule(std::span<const Use> uses, std::uint32_t index,
                          const device::Device& device, const Flush& flush,
                          CacheStatistics& statistics) {
+  std::erase_if(entries_, [](const auto& entry) { return entry.second.slots.count() == 0; });
   for (auto& [id, entry] : entries_) {
     entry.depth = entry.wanted = 0;
   }
@@ -49,25 +49,34 @@ Cache::Entry& Cache::entry_for(const Use& use, const device::Device& device) {
   // Keeping a write-only chunk pays only if a later pass will overwrite it there.
   const bool worth_keeping = is_uploaded(array.mode) || (is_written_back(array.mode) && !use.last);
   entry.wanted = worth_keeping ? steps : entry.depth;
+  entry.dirty = array.mode == Mode::write_only ? 0 : entry.dirty;  // It is about to be overwritten.
   entry.pinned = !array.memory().empty() && device.pinned_prefix(array.memory()) == array.bytes;
   return entry;
 }
 
-void Cache::make_room(const device::Device& device, const Flush& flush,
-                      CacheStatistics& statistics) {
-  std::uint64_t previous_scan = scans_;
+std::vector<Claim> Cache::claims() const {
+  std::optional<std::uint64_t> previous_scan;  // The oldest among the arrays of this pass.
   for (const auto& [id, entry] : entries_) {
-    previous_scan = entry.depth > 0 ? std::min(previous_scan, entry.last_scan) : previous_scan;
+    if (entry.depth > 0 && entry.last_scan > 0) {
+      previous_scan = std::min(previous_scan.value_or(scans_), entry.last_scan);
+    }
   }
   std::vector<Claim> claims;
+  claims.reserve(entries_.size());
   for (const auto& [id, entry] : entries_) {
     claims.push_back({.chunk_bytes = entry.array->chunk_bytes,
                       .held = entry.slots.count(),
                       .depth = entry.depth,
                       .wanted = entry.wanted,
-                      .stale = entry.last_scan < previous_scan && entry.dirty == 0});
+                      .uploaded = is_uploaded(entry.array->mode),
+                      .stale = entry.last_scan < previous_scan.value_or(0)});
   }
-  const std::vector<Slot> shares = share_out(pool_.bytes(), device.traits().alignment, claims);
+  return claims;
+}
+
+void Cache::make_room(const device::Device& device, const Flush& flush,
+                      CacheStatistics& statistics) {
+  const std::vector<Slot> shares = share_out(pool_.bytes(), device.traits().alignment, claims());
   const auto for_each_share = [&](const auto& act) {
     auto share = shares.begin();
     for (auto& [id, entry] : entries_) {
@@ -117,12 +126,13 @@ Placement Cache::scan(Entry& entry, bool last, std::uint32_t index, Schedule& sc
   Placement placement{entry.array, &entry.slots, entry.residency.scan(entry.depth)};
   for (Step step = 0; step < placement.visits.size(); ++step) {
     const auto [slot, evicted, hit] = placement.visits[step];
-    if (evicted != none && evicted > step && entry.dirty > 0) {
+    const bool waits = placement.visits[step].evicts_earlier_than(step);
+    if (evicted != none && !waits && entry.dirty > 0) {
       early.push_back(transfer_of(entry, evicted, slot));
     }
     if (is_uploaded(mode) && !hit) {
       schedule.uploads.push_back(transfer_of(entry, step, slot));
-      schedule.uploads.back().after = evicted < step ? evicted : none;
+      schedule.uploads.back().after = waits ? evicted : none;
     }
     // A chunk that will be evicted leaves straight after its kernels, and is gone when needed.
     if (is_written_back(mode) && (last || !entry.residency.holds(step))) {

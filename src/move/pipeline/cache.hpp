@@ -10,6 +10,7 @@
 #include "move/pipeline/convoy.hpp"
 #include "move/pipeline/pool.hpp"
 #include "move/pipeline/residency.hpp"
+#include "move/pipeline/shares.hpp"
 
 namespace linerate::move {
 
@@ -83,8 +84,9 @@ class Cache {
   };
 
   Entry& entry_for(const Use& use, const device::Device& device);
+  [[nodiscard]] std::vector<Claim> claims() const;
   void make_room(const device::Device& device, const Flush& flush, CacheStatistics& statistics);
-  Transfer transfer_of(const Entry& entry, Step step, Slot slot) const;
+  [[nodiscard]] Transfer transfer_of(const Entry& entry, Step step, Slot slot) const;
   Placement scan(Entry& entry, bool last, std::uint32_t index, Schedule& schedule,
                  std::vector<Transfer>& early) const;
 

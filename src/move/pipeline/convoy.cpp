@@ -13,6 +13,8 @@ namespace {
 
 // No two transfers share a cache line of the ring, and each DMA starts on a whole one.
 constexpr std::uint64_t staged_alignment = 128;
+// Setting out takes time in proportion, and is done for each piece while the ring is full.
+constexpr std::uint64_t most_staged_at_once = 4 * GiB;
 // Smaller steps share an event.
 constexpr std::uint64_t worth_announcing = largest_piece;
 
@@ -43,10 +45,11 @@ void Convoy::run(const Gates& gates) {
   gates_ = gates;
   const auto current = enter(queue_.view());  // Or each call would have to switch contexts.
   const std::uint64_t total = starts_.back();
-  while (goes_on() && base_ < total) {
-    std::uint64_t moved =
-        upward_ ? stage(queue_, static_cast<Outbound&>(*this), total - base_, piece_bytes_)
-                : stage(queue_, static_cast<Inbound&>(*this), total - base_, piece_bytes_);
+  while (!refused_ && base_ < total) {
+    const std::uint64_t bytes = std::min(total - base_, most_staged_at_once);
+    std::uint64_t moved = upward_
+                              ? stage(queue_, static_cast<Outbound&>(*this), bytes, piece_bytes_)
+                              : stage(queue_, static_cast<Inbound&>(*this), bytes, piece_bytes_);
     if (moved == 0) {  // Just one piece goes another way, since the ring may have room after it.
       moved = std::min(piece_bytes_, total - base_);
       advance(nullptr, {0, moved}, nullptr);
@@ -149,20 +152,21 @@ void Convoy::unpack(const std::byte* staged, Stretch stretch) const {
   });
 }
 
-void Convoy::send(const std::byte* staged, Stretch stretch, const SharedEvent& done) {
+bool Convoy::send(const std::byte* staged, Stretch stretch, const SharedEvent& done) {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): one path serves both directions
-  advance(const_cast<std::byte*>(staged), stretch, done);
+  return advance(const_cast<std::byte*>(staged), stretch, done);
 }
 
-void Convoy::fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) {
-  advance(staged, stretch, done);
+bool Convoy::fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) {
+  return advance(staged, stretch, done);
 }
 
-// Enqueues the parts of a piece, and the pinned transfers among and after them.
-void Convoy::advance(std::byte* staged, Stretch piece, const SharedEvent& done) {
+// Enqueues the parts of a piece, and the pinned transfers among and after them. False once a gate
+// has refused one.
+bool Convoy::advance(std::byte* staged, Stretch piece, const SharedEvent& done) {
   const std::uint64_t end = base_ + piece.offset + piece.bytes;
   std::uint64_t unannounced = 0;
-  while (goes_on() && next_ < transfers_.size() &&
+  while (!refused_ && next_ < transfers_.size() &&
          (transfers_[next_].pinned || starts_[next_] < end)) {
     const Transfer& transfer = transfers_[next_];
     if (admitted_ == next_) {
@@ -181,11 +185,13 @@ void Convoy::advance(std::byte* staged, Stretch piece, const SharedEvent& done) 
       break;
     }
     unannounced += transfer.slot.size;
-    if (++next_ == transfers_.size() || transfers_[next_].step != transfer.step) {
+    ++next_;
+    if (next_ == transfers_.size() || transfers_[next_].step != transfer.step) {
       complete_ = next_;
     }
   }
   announce(done);
+  return !refused_;
 }
 
 // Transfers wait on the host, and not in their queues. There they would sit on slots of the ring,

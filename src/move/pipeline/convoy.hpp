@@ -74,10 +74,9 @@ class Convoy final : Outbound, Inbound {
     Clock::time_point to{};
   };
 
-  [[nodiscard]] bool goes_on() const override { return !refused_; }
   void pack(std::byte* staged, Stretch stretch, Fill fill) const override;
-  void send(const std::byte* staged, Stretch stretch, const SharedEvent& done) override;
-  void fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) override;
+  bool send(const std::byte* staged, Stretch stretch, const SharedEvent& done) override;
+  bool fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) override;
   void unpack(const std::byte* staged, Stretch stretch) const override;
 
   [[nodiscard]] Part part_of(std::size_t transfer, Stretch stretch) const;
@@ -85,7 +84,7 @@ class Convoy final : Outbound, Inbound {
   [[nodiscard]] Activity label_of(const Part& part, Activity::Kind kind) const;
   template <class Copy>
   void copy_slice(Stretch slice, const Copy& copy) const;
-  void advance(std::byte* staged, Stretch piece, const SharedEvent& done);
+  bool advance(std::byte* staged, Stretch piece, const SharedEvent& done);
   bool admit(const Transfer& transfer);
   void announce(SharedEvent event);
   void enqueue_held_back(device::Event* done);
@@ -102,11 +101,12 @@ class Convoy final : Outbound, Inbound {
   Progress progress_;
 
   std::uint64_t base_ = 0;  // Where the stretches of `stage` count from.
-  std::size_t next_ = 0;    // The first transfer that is not wholly enqueued.
-  std::atomic<std::size_t> admitted_ = 0;
-  std::size_t complete_ = 0;  // Those of the steps that are wholly enqueued.
-  std::size_t announced_ = 0;
-  std::size_t ended_ = 0;
+  // How many transfers have come how far. Each count is at most the one before it.
+  std::atomic<std::size_t> admitted_ = 0;  // Past their gate.
+  std::size_t next_ = 0;                   // Enqueued to their last byte.
+  std::size_t complete_ = 0;               // With all others of their step.
+  std::size_t announced_ = 0;              // Followed by a milestone...
+  std::size_t ended_ = 0;                  // ...which has ended well.
   bool refused_ = false;
   // The last copy, until it is known whether an event follows: the two are cheaper together.
   std::optional<std::pair<Part, std::byte*>> held_back_;

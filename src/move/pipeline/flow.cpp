@@ -33,12 +33,7 @@ Schedule Flow::make_schedule() {
     }
     std::ranges::sort(transfers, {}, &Transfer::step);
     Convoy convoy(Heading::to_host, std::move(transfers), *station_.downloads, timeline_, label_);
-    try {
-      convoy.run({});
-    } catch (...) {
-      convoy.account(shared_.statistics);
-      throw;
-    }
+    shared_.halt.guard([&] { convoy.run({}); });
     convoy.account(shared_.statistics);
   };
   return station_.cache.schedule(shared_.pass.uses, shared_.index, station_.uploads->device(),
@@ -130,7 +125,7 @@ bool Flow::hold_for_slots(device::Queue& queue) {
     }
     const Residency::Visit& visit = placement.visits[step_];
     uploaded = uploaded || (is_uploaded(placement.array->mode) && !visit.hit);
-    if (placement.array->mode == Mode::write_only && visit.evicted < step_ &&
+    if (placement.array->mode == Mode::write_only && visit.evicts_earlier_than(step_) &&
         !hold(queue, write_backs_.progress(), visit.evicted)) {
       return false;
     }
@@ -175,7 +170,8 @@ void Flow::run_stages(device::Queue& queue, const Parts& parts, std::uint32_t in
       label.bytes += chunk.parts.emplace_back(parts.of_uses[use]).buffer.size;
     }
     const auto start = Clock::now();
-    queue.supervise([&] { stage.function(chunk); });
+    stage.function(chunk);
+    queue.check_last_error();
     shared_.times[at].host += Clock::now() - start;
     ++shared_.times[at].chunks;
     if (timed_) {

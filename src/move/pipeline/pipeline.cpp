@@ -25,22 +25,11 @@ class move::PipelineState {
     return lock;
   }
 
-  Pipeline::Array add(Mode mode, const void* data, std::uint64_t bytes, std::uint64_t chunk_bytes) {
-    const auto lock = lock_idle();
-    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the mode says whether it is written
-    auto* memory = static_cast<std::byte*>(const_cast<void*>(data));
-    for (const Station& station : stations) {
-      if (memory != nullptr) {  // It throws for device memory.
-        std::ignore = station.uploads->device().pinned_prefix({memory, 1});
-      }
-    }
-    return arrays.add({.mode = mode, .data = memory, .bytes = bytes, .chunk_bytes = chunk_bytes});
-  }
-
   std::uint64_t pool_bytes = 0;
   bool record_timeline = false;
   std::mutex mutex;
   bool running = false;
+  bool at_barrier = false;  // Its function is being called, and the devices are idle.
   Halt halt;
   Arrays arrays;
   std::vector<Station> stations;
@@ -51,21 +40,14 @@ class move::PipelineState {
 
 namespace {
 
-using move::Mode;
-
 void check_pass(std::span<const move::Use> uses, std::uint64_t pool_bytes) {
-  const move::HostArray& first = *uses.front().array;
+  const auto by_default =
+      std::ranges::find_if(uses, [](const move::Use& use) { return use.array->cut_by_default; });
+  const move::HostArray& model = *(by_default != uses.end() ? *by_default : uses.front()).array;
   long double needed = 0;  // Many vast transient chunks could pass 2^64.
   for (const move::Use& use : uses) {
-    const move::HostArray& array = *use.array;
-    if (array.chunks() != first.chunks()) {
-      throw InvalidArgument(fmt::format(
-          "the arrays of a pass must have as many chunks each: {} bytes in chunks of {} make {}, "
-          "and {} bytes in chunks of {} make {}",
-          first.bytes, first.chunk_bytes, first.chunks(), array.bytes, array.chunk_bytes,
-          array.chunks()));
-    }
-    needed += static_cast<long double>(std::min(array.bytes, array.chunk_bytes));
+    move::check_cut_alike(model, *use.array);
+    needed += static_cast<long double>(std::min(use.array->bytes, use.array->chunk_bytes));
   }
   if (needed > static_cast<long double>(pool_bytes)) {
     throw InvalidArgument(fmt::format(
@@ -84,7 +66,7 @@ Pipeline::Pipeline(const std::vector<Queue>& queues, std::uint64_t pool_bytes,
   }
   state_->pool_bytes = pool_bytes;
   state_->record_timeline = options.record_timeline;
-  const device::Timestamps timestamps{options.record_timeline};
+  const auto timestamps = static_cast<device::Timestamps>(options.record_timeline);
   move::Turn turn{.devices = static_cast<std::uint32_t>(queues.size())};
   for (const Queue view : queues) {
     const auto queue = move::enter(view);
@@ -118,41 +100,40 @@ move::PipelineState& Pipeline::state() const {
   return *state_;
 }
 
-Pipeline::Array Pipeline::read_only(const void* data, std::uint64_t bytes,
-                                    std::uint64_t chunk_bytes) {
-  return state().add(Mode::read_only, data, bytes, chunk_bytes);
-}
-
-Pipeline::Array Pipeline::read_write(void* data, std::uint64_t bytes, std::uint64_t chunk_bytes) {
-  return state().add(Mode::read_write, data, bytes, chunk_bytes);
-}
-
-Pipeline::Array Pipeline::write_only(void* data, std::uint64_t bytes, std::uint64_t chunk_bytes) {
-  return state().add(Mode::write_only, data, bytes, chunk_bytes);
-}
-
-Pipeline::Array Pipeline::transient(std::uint64_t bytes, std::uint64_t chunk_bytes) {
-  return state().add(Mode::transient, nullptr, bytes, chunk_bytes);
-}
-
-void Pipeline::host_changed(Array array) {
+Pipeline::Array Pipeline::add(Mode mode, const void* data, std::uint64_t bytes,
+                              ChunkBytes chunk_bytes, std::uint64_t value_bytes) {
   const auto lock = state().lock_idle();
-  const move::HostArray& changed = state_->arrays.at(array);
-  for (move::Station& station : state_->stations) {
-    station.cache.invalidate(changed, 0, changed.chunks());
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the mode says whether it is written
+  auto* memory = static_cast<std::byte*>(const_cast<void*>(data));
+  for (const move::Station& station : state_->stations) {
+    if (memory != nullptr) {  // It throws for device memory.
+      std::ignore = station.uploads->device().pinned_prefix({memory, 1});
+    }
   }
+  return state_->arrays.add({.mode = mode,
+                             .data = memory,
+                             .bytes = bytes,
+                             .chunk_bytes = chunk_bytes.value_or(0),
+                             .cut_by_default = !chunk_bytes},
+                            value_bytes);
 }
 
-void Pipeline::host_changed(Array array, std::uint64_t offset, std::uint64_t bytes) {
-  const auto lock = state().lock_idle();
+void Pipeline::host_changed(Array array, std::uint64_t offset, std::optional<std::uint64_t> bytes) {
+  const std::scoped_lock lock(state().mutex);
   const move::HostArray& changed = state_->arrays.at(array);
-  if (offset > changed.bytes || bytes > changed.bytes - offset) {
+  if (state_->running && !(state_->at_barrier && changed.mode == Mode::read_only)) {
+    throw InvalidState(
+        "during a run, only a barrier's function may change an array, and only a read-only one");
+  }
+  const std::uint64_t rest = changed.bytes - std::min(offset, changed.bytes);
+  const std::uint64_t length = bytes.value_or(rest);
+  if (offset > changed.bytes || length > rest) {
     throw InvalidArgument(fmt::format("{} bytes at offset {} do not fit an array of {} bytes",
-                                      bytes, offset, changed.bytes));
+                                      length, offset, changed.bytes));
   }
   for (move::Station& station : state_->stations) {
     station.cache.invalidate(changed, offset / changed.chunk_bytes,
-                             bytes > 0 ? divide_up(offset + bytes, changed.chunk_bytes) : 0);
+                             length > 0 ? divide_up(offset + length, changed.chunk_bytes) : 0);
   }
 }
 
@@ -218,9 +199,13 @@ void Pipeline::run() {
     state.statistics = statistics;
     std::ranges::copy(activities, std::back_inserter(state.timeline));
   };
+  const auto set_at_barrier = [&](bool at_barrier) {
+    const std::scoped_lock briefly(state.mutex);
+    state.at_barrier = at_barrier;
+  };
   state.halt.guard([&] {
     move::run_passes(passes, state.stations, state.record_timeline,
-                     {state.halt, statistics, tally});
+                     {state.halt, statistics, tally, set_at_barrier});
   });
 
   lock.lock();
@@ -231,8 +216,8 @@ void Pipeline::run() {
     }
     for (move::Pass& pass : passes) {
       for (move::EnqueuedStage& stage : pass.stages) {
-        if (stage.promise) {
-          stage.promise->set_exception(reason);
+        if (!stage.answered) {
+          stage.promise.set_exception(reason);
         }
       }
     }

@@ -48,7 +48,7 @@ void Progress::settle() {
   try {
     if (!milestones_.empty()) {
       milestones_.back().event->wait();
-      steps_ended_ = steps_reached_.load();
+      note_ended(milestones_.back().step);
     }
   } catch (const Error&) {
     while (!milestones_.empty() && confirm(milestones_.front())) {  // What ended well still counts.
@@ -122,9 +122,14 @@ bool Progress::confirm(const Milestone& milestone) {
     return false;
   }
   milestone.event->wait();
-  const std::scoped_lock lock(mutex_);
-  steps_ended_ = std::max(steps_ended_.load(), milestone.step + 1);
+  note_ended(milestone.step);
   return true;
+}
+
+// Under the mutex, so that the count never falls back to milestones that have been retired.
+void Progress::note_ended(Step step) {
+  const std::scoped_lock lock(mutex_);
+  steps_ended_ = std::max(steps_ended_.load(), step + 1);
 }
 
 }  // namespace linerate::move

@@ -48,6 +48,7 @@ class Progress : Immovable {
   bool await_reached(Step step);
   Milestone milestone_from(Step step, bool further);
   bool confirm(const Milestone& milestone);
+  void note_ended(Step step);
   void retire(std::size_t count);
 
   std::atomic<Step> steps_reached_ = 0;

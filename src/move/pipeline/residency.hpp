@@ -22,6 +22,11 @@ class Residency {
     Slot slot = none;
     Step evicted = none;
     bool hit = false;
+
+    /// Whether the slot's last use was in this same pass.
+    [[nodiscard]] bool evicts_earlier_than(Step step) const {
+      return evicted != none && evicted < step;
+    }
   };
 
   explicit Residency(Step steps) : slot_of_(steps, none) {}

@@ -26,7 +26,8 @@ class Run : Immovable {
         throw InvalidState(
             "a default stream now belongs to another context than when the pipeline was made");
       }
-      queue->finish();  // Its work may yet write to an array.
+      queue->check_last_error();  // It would be taken for a stage's.
+      queue->finish();            // Its work may yet write to an array.
       if (queue->timestamps() == device::Timestamps::off) {
         blank_.device.reset();
       }
@@ -57,7 +58,8 @@ class Run : Immovable {
     controls.tally(std::move(activities));
     for (std::size_t at = 0; at < times.size() && !halt_.raised(); ++at) {
       times[at].elapsed = elapsed;
-      std::exchange(pass.stages[at].promise, std::nullopt)->set_value(times[at]);
+      pass.stages[at].promise.set_value(times[at]);
+      pass.stages[at].answered = true;
     }
   }
 
@@ -69,6 +71,9 @@ class Run : Immovable {
     halt_.guard([&] {
       for (std::size_t at = 0; at < std::min<std::uint64_t>(stations_.size(), chunks); ++at) {
         flows.emplace_back(stations_[at], timelines_.empty() ? nullptr : &timelines_[at], shared);
+      }
+      if (halt_.raised()) {  // Making room has failed, and the schedules count on it.
+        return;
       }
       std::ranges::for_each(flows, &Flow::start);
       for (std::uint64_t chunk = 0; chunk < chunks && !halt_.raised(); ++chunk) {
@@ -104,7 +109,9 @@ void run_passes(std::span<Pass> passes, std::span<Station> stations, bool record
       run.run(pass, controls);
     }
     if (!halt.raised() && pass.then) {
+      controls.set_at_barrier(true);
       halt.guard(pass.then);
+      controls.set_at_barrier(false);
     }
   }
 }

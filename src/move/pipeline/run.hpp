@@ -3,7 +3,6 @@
 #include <functional>
 #include <future>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,8 +17,9 @@ namespace linerate::move {
 
 struct EnqueuedStage {
   Stage function;
-  std::vector<std::size_t> uses;                    ///< Its arrays, among those of the pass.
-  std::optional<std::promise<StageTimes>> promise;  ///< Until it is kept.
+  std::vector<std::size_t> uses;  ///< Its arrays, among those of the pass.
+  std::promise<StageTimes> promise;
+  bool answered = false;
 };
 
 struct Pass {
@@ -46,6 +46,8 @@ struct Controls {
   CacheStatistics& statistics;
   /// Called after each pass, also if it failed, with its part of the timeline.
   std::function<void(std::vector<Activity>)> tally;
+  /// Called before and after a barrier's function.
+  std::function<void(bool)> set_at_barrier;
 };
 
 /// Runs the passes, and keeps the promises of those that end well, until the halt is raised. It

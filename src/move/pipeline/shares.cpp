@@ -34,10 +34,17 @@ std::vector<Slot> share_out(std::uint64_t pool_bytes, std::uint64_t alignment,
   const auto give = [&](std::size_t at, std::uint64_t count) {
     slots[at] += static_cast<Slot>(count);
     left -= count * claims[at].chunk_bytes;
-    left_with_padding -= std::min(left_with_padding, count * round_up(claims[at].chunk_bytes, alignment));
+    left_with_padding -=
+        std::min(left_with_padding, count * round_up(claims[at].chunk_bytes, alignment));
   };
+  std::vector<std::size_t> named;
+  for (std::size_t at = 0; at < claims.size(); ++at) {
+    if (claims[at].depth > 0) {
+      named.push_back(at);
+    }
+  }
   for (Slot level = 0; level < largest_depth; ++level) {
-    for (std::size_t at = 0; at < claims.size(); ++at) {
+    for (const std::size_t at : named) {
       give(at, level < claims[at].depth && claims[at].chunk_bytes <= left ? 1 : 0);
     }
   }
@@ -49,9 +56,16 @@ std::vector<Slot> share_out(std::uint64_t pool_bytes, std::uint64_t alignment,
       give(at, std::min({missing, left / bytes, left_with_padding / round_up(bytes, alignment)}));
     }
   };
-  grant([](const Claim& claim) { return std::min(claim.held, claim.wanted); });
-  grant([](const Claim& claim) { return claim.depth == 0 && !claim.stale ? claim.held : 0; });
+  // What is cached and still in use stays: first that of this pass, then that of others.
+  grant([](const Claim& claim) { return claim.uploaded ? std::min(claim.held, claim.wanted) : 0; });
+  grant([](const Claim& claim) {
+    return claim.uploaded && claim.depth == 0 && !claim.stale ? claim.held : 0;
+  });
+  // Then arrays grow. A kept chunk saves an upload in every later run, and a write-back only in
+  // this.
+  grant([](const Claim& claim) { return claim.uploaded ? claim.wanted : 0; });
   grant([](const Claim& claim) { return claim.wanted; });
+  // Nothing is given up without need.
   grant([](const Claim& claim) { return claim.held; });
   return slots;
 }

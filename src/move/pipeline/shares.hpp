@@ -15,6 +15,7 @@ struct Claim {
   Slot held = 0;
   Slot depth = 0;   ///< For its transfers to overlap. Zero if the pass does not name it.
   Slot wanted = 0;  ///< The most that it could use.
+  bool uploaded = true;
   /// The pass's arrays have been scanned since this one was, so it may be out of use.
   bool stale = false;
 };

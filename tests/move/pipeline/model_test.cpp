@@ -100,12 +100,12 @@ class Trial {
     const std::uint64_t pool = one_of_each + draw(0, 1) * draw(0, one_of_each * chunks_);
 
     std::vector<Queue> views;
-    for (device::Queue* queue : queues_) {
+    for (const device::Queue* queue : queues_) {
       views.push_back(queue->view());
       own_.push_back(queue->device().allocate(own_bytes));
     }
     copies_ = draw(0, 3) > 0;
-    pipeline_.emplace(views, pool, PipelineOptions{.always_copy = copies_});
+    pipeline_ = std::make_unique<Pipeline>(views, pool, PipelineOptions{.always_copy = copies_});
     for (const std::uint64_t size : sizes) {
       arrays_.emplace_back(*pipeline_, views.front(), static_cast<Mode>(draw(0, 3)), chunks_, size);
     }
@@ -275,7 +275,7 @@ class Trial {
   std::vector<std::unique_ptr<device::Buffer>> own_;
   std::vector<Bytes> own_models_;
   std::deque<TestArray> arrays_;
-  std::optional<Pipeline> pipeline_;
+  std::unique_ptr<Pipeline> pipeline_;
   std::vector<std::future<StageTimes>> futures_;
   Trouble trouble_ = Trouble::none;
   std::uint64_t calls_left_ = 0;

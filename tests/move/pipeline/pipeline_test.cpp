@@ -155,6 +155,48 @@ TEST_P(Pipelines, KeepHittingWhenArraysTakeTurnsAndMoveOnWhenOneIsLeft) {
   EXPECT_EQ(scan(pipeline, second).hits, chunks);
 }
 
+TEST_P(Pipelines, GiveThePoolToWhatIsReadWhateverElseComesAndGoes) {
+  Bytes old = data;
+  Bytes result(data.size());
+  Pipeline pipeline = with_pool(chunks / 2);
+  scan(pipeline, pipeline.read_only(old, chunk));
+  auto output = pipeline.write_only(result, chunk);
+  const auto input = pipeline.read_only(data, chunk);
+  CacheStatistics before;
+  for (int run = 0; run < 3; ++run) {
+    before = pipeline.statistics();
+    for (int pass = 0; pass < 2; ++pass) {
+      pipeline.enqueue({output, input}, Fold{0, 0});
+      pipeline.barrier();
+    }
+    pipeline.run();
+    pipeline.remove(output);
+    output = pipeline.write_only(result, chunk);
+  }
+  EXPECT_GE(pipeline.statistics().since(before).hit_rate(), 0.35);
+  EXPECT_TRUE(same(result, data));
+}
+
+TEST_P(Pipelines, LetABarrierChangeOnlyAReadOnlyArray) {
+  Bytes result(data.size());
+  Pipeline pipeline = with_pool(2 * chunks);
+  const auto input = pipeline.read_only(data, chunk);
+  const auto output = pipeline.write_only(result, chunk);
+  pipeline.enqueue({output, input}, [&](const Chunk& at) {
+    EXPECT_THROW(pipeline.host_changed(input), InvalidState);
+    Fold{0, 0}(at);
+  });
+  pipeline.barrier([&] {
+    data.back() = ~data.back();
+    pipeline.host_changed(input, data.size() - 1);
+    EXPECT_THROW(pipeline.host_changed(output), InvalidState);
+  });
+  pipeline.enqueue({output, input}, Fold{0, 0});
+  pipeline.run();
+  EXPECT_TRUE(same(result, data));
+  EXPECT_EQ(pipeline.statistics().misses, chunks + 1);
+}
+
 TEST_P(Pipelines, GiveARemovedArraysMemoryToTheNext) {
   Pipeline pipeline = with_pool(16);
   const auto first = pipeline.read_write(data, chunk);
@@ -258,7 +300,6 @@ TEST_P(Pipelines, EndEachPassBeforeTheBarrierAndFollowEarlierWork) {
     EXPECT_TRUE(std::ranges::all_of(ends, &device::Event::done));
     EXPECT_EQ(first.get().chunks, 3U);
     EXPECT_EQ(pipeline.statistics().misses, 3U);
-    EXPECT_THROW(pipeline.host_changed(array), InvalidState);
     EXPECT_THROW(pipeline.run(), InvalidState);
     calls.emplace_back("|");
   });
@@ -368,6 +409,15 @@ TEST_P(Pipelines, RefuseWhatCannotRunBeforeAnyWork) {
   refused("larger ones", [&] { scratch(Pipeline::most_chunks + 1, 1); });
   std::vector<std::array<float, 3>> points(5);
   refused("split values of 12", [&] { pipeline.read_only(points, 16); });
+  refused("cut alike", [&] {
+    Pipeline other(queue->view(), GiB);
+    other.enqueue({other.transient(18'000'000), other.transient(24'000'000)}, fold);
+  });
+  refused("remove those", [&] {
+    for (std::size_t count = 0; count < Pipeline::most_arrays; ++count) {
+      scratch(1, 1);
+    }
+  });
   refused("at least one queue", [] { Pipeline(std::vector<Queue>{}, 1); });
 
   const Bytes expected = folded(data);
