@@ -107,7 +107,7 @@ class Contest {
     StreamShape large = shape;
     large.bytes = vast_bytes;
     Stream usual(bench_, "linerate", shape);
-    usual.warm_up();
+    usual.run();  // So that it has all of its pool.
     const auto free_before = bench_.device().free_memory();
     Stream stream(bench_, "linerate", large);
     stream.warm_up();
