@@ -1,10 +1,12 @@
-# linerate_add_kernel(TARGET FILE [AFTER file...] [NAMES kernel...] [FOR_EACH_ELEMENT] [OPENCL_ONLY])
+# linerate_add_kernel(TARGET FILE [AFTER file...] [NAMES kernel...] [FOR_EACH_ELEMENT] [OPENCL_ONLY]
+#                     [LAUNCHES_KERNELS])
 #
 # Builds FILE for both back ends, after the prelude and the AFTER files beside it, and defines
 # `const device::Kernel linerate::kernels::<name>` in TARGET for each kernel. The name defaults to
 # the file's. FOR_EACH_ELEMENT builds it for each type `element`, and defines `device::KernelSet`s.
+# LAUNCHES_KERNELS makes all of TARGET's CUDA code relocatable, so give it a target of its own.
 function(linerate_add_kernel target file)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "FOR_EACH_ELEMENT;OPENCL_ONLY" "" "AFTER;NAMES")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "FOR_EACH_ELEMENT;OPENCL_ONLY;LAUNCHES_KERNELS" "" "AFTER;NAMES")
   cmake_path(ABSOLUTE_PATH file)
   cmake_path(GET file STEM stem)
   cmake_path(GET file PARENT_PATH folder)
@@ -14,6 +16,12 @@ function(linerate_add_kernel target file)
   set(with_cuda ${LINERATE_WITH_CUDA})
   if(arg_OPENCL_ONLY)
     set(with_cuda OFF)
+  endif()
+  set(launches false)
+  if(arg_LAUNCHES_KERNELS)
+    set(launches true)
+    set_target_properties(${target} PROPERTIES
+      CUDA_SEPARABLE_COMPILATION ${with_cuda} CUDA_RESOLVE_DEVICE_SYMBOLS ${with_cuda})
   endif()
   set(prelude "${PROJECT_SOURCE_DIR}/src/kernels/prelude.cl")
   list(TRANSFORM arg_AFTER PREPEND "${folder}/")
@@ -56,7 +64,8 @@ function(linerate_add_kernel target file)
         string(APPEND cuda_code "const void* ${entry}() { return reinterpret_cast<const void*>("
                                 "&${stem}_${size}::${name}); }\n")
       endif()
-      string(APPEND variants "\n    device::Kernel{\"${name}\", source, ${entry}, ${size}},")
+      string(APPEND variants "\n    device::Kernel{\"${name}\", source, ${entry}, ${size},"
+                             " ${launches}},")
     endforeach()
     string(APPEND definitions "extern const device::${type} ${name}{${variants}\n};\n")
   endforeach()

@@ -82,6 +82,7 @@ if(LINERATE_WITH_CUDA)
     device/cuda/call.cpp
     device/cuda/device.cpp
     device/cuda/discover.cpp
+    device/cuda/launches.cpp
     device/cuda/memory.cpp
     device/cuda/queue.cpp
     device/cuda/spare_events.cpp)
@@ -95,6 +96,7 @@ if(LINERATE_OPENCL)
     device/opencl/call.cpp
     device/opencl/commands.cpp
     device/opencl/device.cpp
+    device/opencl/device_queue.cpp
     device/opencl/discover.cpp
     device/opencl/memory.cpp
     device/opencl/programs.cpp
@@ -113,6 +115,12 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(Hwloc REQUIRED IMPORTED_TARGET hwloc)
 
+# The only relocatable device code. It would slow other kernels, and burden the library's users.
+add_library(linerate_device_launches STATIC)
+linerate_add_kernel(linerate_device_launches kernels/dispatch/launch_children.cl AFTER child.cl
+  LAUNCHES_KERNELS)
+target_include_directories(linerate_device_launches PRIVATE . "${PROJECT_SOURCE_DIR}/include")
+
 add_library(linerate_tool STATIC
   measure/arena.cpp
   measure/awaited.cpp
@@ -122,6 +130,10 @@ add_library(linerate_tool STATIC
   measure/block_route.cpp
   measure/budget.cpp
   measure/device_route.cpp
+  measure/dispatch/children.cpp
+  measure/dispatch/dispatcher.cpp
+  measure/dispatch/from_device.cpp
+  measure/dispatch/from_host.cpp
   measure/harness.cpp
   measure/pattern.cpp
   measure/rotation.cpp
@@ -139,9 +151,11 @@ add_library(linerate_tool STATIC
   measure/topology.cpp
   measure/transposed.cpp
   benchmarks/copy.cpp
+  benchmarks/dispatch.cpp
   benchmarks/stream.cpp
   benchmarks/transfer.cpp
   benchmarks/transpose.cpp
+  report/break_even.cpp
   report/chunk_tables.cpp
   report/csv.cpp
   report/device_json.cpp
@@ -169,13 +183,16 @@ add_library(linerate_tool STATIC
   cli/words.cpp
   cli/worker.cpp)
 linerate_add_kernel(linerate_tool kernels/check_stream.cl)
+linerate_add_kernel(linerate_tool kernels/dispatch/host_child.cl AFTER child.cl)
+linerate_add_kernel(linerate_tool kernels/dispatch/work_queue.cl AFTER child.cl
+  NAMES push_tasks run_tasks)
 linerate_add_kernel(linerate_tool kernels/ladder.cl FOR_EACH_ELEMENT
   NAMES ladder_copy ladder_naive ladder_tiled ladder_padded)
 target_include_directories(linerate_tool PUBLIC .)
 target_compile_definitions(linerate_tool PRIVATE LINERATE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(linerate_tool
   PUBLIC linerate::linerate fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE CLI11::CLI11 PkgConfig::Hwloc)
+  PRIVATE linerate_device_launches CLI11::CLI11 PkgConfig::Hwloc)
 
 add_executable(linerate cli/main.cpp)
 target_link_libraries(linerate PRIVATE linerate_tool)

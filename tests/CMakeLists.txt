@@ -29,6 +29,7 @@ add_executable(linerate_tests
   measure/checking_test.cpp
   measure/sampling_test.cpp
   benchmarks/copy_test.cpp
+  benchmarks/dispatch_test.cpp
   benchmarks/stream_test.cpp
   benchmarks/transfer_test.cpp
   benchmarks/transpose_test.cpp

@@ -62,10 +62,13 @@ class Flags {
     add_output();
   }
 
-  void add_recording() const {
+  void add_switch(const std::string& flag, const std::string& help) const {
     command_.add_flag_callback(
-        "--samples", [&collected = arguments_.flags] { collected["--samples"]; },
-        "Add each chunk's bytes, and its staging, DMA and kernel times");
+        flag, [&collected = arguments_.flags, flag] { collected[flag]; }, help);
+  }
+
+  void add_recording() const {
+    add_switch("--samples", "Add each chunk's bytes, and its staging, DMA and kernel times");
     add("--trace", "FILE", "Save a timeline of the chunks, for Perfetto");
   }
 
@@ -101,6 +104,11 @@ void declare(CLI::App& app, Arguments& arguments) {
                       arguments);
     for (const Axis& axis : benchmark.axes) {
       flags.add_axis(axis);
+    }
+    if (!benchmark.preset.flag.empty()) {
+      flags.add_switch(
+          benchmark.preset.flag,
+          fmt::format("{}, with --max-time {}", benchmark.preset.help, standard::preset_max_time));
     }
     if (benchmark.records_chunks) {
       flags.add_recording();
@@ -154,7 +162,7 @@ std::string Arguments::list(const std::string& flag, const std::string& otherwis
 
 std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   CLI::App app(
-      "Measures how data reaches a GPU, and sets each verified figure beside the hardware's "
+      "Measures how data and work reach a GPU, and sets each verified figure beside the hardware's "
       "limit.\n"
       "Without a command it runs the check-up: every benchmark at quick settings.",
       "linerate");

@@ -26,6 +26,10 @@ bool contains(const auto& range, const auto& value) {
   return std::ranges::find(range, value) != range.end();
 }
 
+[[noreturn]] void refuse_both(const std::string& flag, const std::string& replaced) {
+  throw UsageError(fmt::format("{} stands in place of {}; give one of them", flag, replaced));
+}
+
 // Nothing if the axis is left out.
 std::optional<std::string> text_of(const Axis& axis, const Benchmark& benchmark,
                                    const Arguments& arguments) {
@@ -38,8 +42,7 @@ std::optional<std::string> text_of(const Axis& axis, const Benchmark& benchmark,
   for (const Axis& other : benchmark.axes) {
     if (other.instead_of == axis.flag && is_used(other)) {
       if (arguments.has(axis.flag)) {
-        throw UsageError(
-            fmt::format("{} stands in place of {}; give one of them", other.flag, axis.flag));
+        refuse_both(other.flag, axis.flag);
       }
       return std::nullopt;
     }
@@ -49,6 +52,14 @@ std::optional<std::string> text_of(const Axis& axis, const Benchmark& benchmark,
 
 Request make_request(const Benchmark& benchmark, const Arguments& arguments,
                      const std::vector<unsigned>& numa_nodes) {
+  if (const std::string& preset = benchmark.preset.flag; arguments.has(preset)) {
+    for (const Axis& axis : benchmark.axes) {
+      if (arguments.has(axis.flag)) {
+        refuse_both(preset, axis.flag);
+      }
+    }
+    return {.benchmark = &benchmark, .methods_named = arguments.has("--method"), .preset = true};
+  }
   const auto parse_axis = [&](const Axis& axis, const auto& parse, const auto& absent) {
     const std::optional<std::string> text = text_of(axis, benchmark, arguments);
     return text ? for_flag(axis.flag, [&] { return parse(axis, *text); }) : absent;
@@ -110,7 +121,9 @@ void choose_methods(std::vector<Request>& requests, const Arguments& arguments) 
   const std::vector<std::string> named = words_of(arguments, "--method", known);
   const bool all = normalise(arguments.list("--method", "all")) == "all";
   for (Request& request : requests) {
-    const std::vector<std::string>& own = request.benchmark->methods;
+    const std::vector<std::string>& own = request.preset && !request.methods_named
+                                              ? request.benchmark->preset.methods
+                                              : request.benchmark->methods;
     std::ranges::copy_if(all ? own : named, std::back_inserter(request.methods),
                          [&](const std::string& method) { return contains(own, method); });
   }
@@ -182,18 +195,25 @@ std::vector<Case> Request::cases_for(const device::Info& info) const {
       }
     }
   };
-  const std::size_t methods_before = values.size() - (benchmark->methods_vary_fastest ? 0 : 1);
-  for (std::size_t axis = 0; axis <= values.size(); ++axis) {
+  const auto axes =
+      preset ? std::vector<std::vector<Json>>{benchmark->preset.points(info)} : values;
+  const std::size_t methods_before = axes.size() - (benchmark->methods_vary_fastest ? 0 : 1);
+  for (std::size_t axis = 0; axis <= axes.size(); ++axis) {
     if (axis == methods_before) {
       multiply(methods, [](Case& next, const std::string& method) { next.method = method; });
     }
-    if (axis < values.size() && !values[axis].empty()) {
-      multiply(values[axis], [](Case& next, const Json& param) { next.params.update(param); });
+    if (axis < axes.size() && !axes[axis].empty()) {
+      multiply(axes[axis], [](Case& next, const Json& param) { next.params.update(param); });
     }
   }
-  std::erase_if(cases, [&](const Case& asked) {
-    return !methods_named && !benchmark->is_usual(asked, info);
-  });
+  std::set<std::string> seen;
+  for (Case& asked : std::exchange(cases, {})) {
+    benchmark->complete(asked, info);
+    if ((methods_named || benchmark->is_usual(asked, info)) &&
+        seen.insert(asked.method + asked.params.dump()).second) {
+      cases.push_back(std::move(asked));
+    }
+  }
   return cases;
 }
 
@@ -203,13 +223,16 @@ Plan make_plan(const Arguments& arguments, const std::vector<unsigned>& numa_nod
   };
   Plan plan;
   plan.rule.precision = setting("--precision", standard::precision, parse_percentage);
-  plan.rule.max_time = setting(
-      "--max-time", arguments.command.empty() ? standard::check_up_max_time : standard::max_time,
-      parse_duration);
   plan.timeout = setting("--timeout", standard::timeout, parse_duration);
   for (const Benchmark* benchmark : choose_benchmarks(arguments)) {
     plan.requests.push_back(make_request(*benchmark, arguments, numa_nodes));
   }
+  const char* max_time =
+      arguments.command.empty() ? standard::check_up_max_time : standard::max_time;
+  plan.rule.max_time = setting(
+      "--max-time",
+      std::ranges::any_of(plan.requests, &Request::preset) ? standard::preset_max_time : max_time,
+      parse_duration);
   choose_methods(plan.requests, arguments);
   std::ranges::for_each(plan.requests, check_cases);
   plan.recording = {.samples = arguments.has("--samples"), .trace = arguments.has("--trace")};

@@ -19,6 +19,7 @@ struct Request {
   std::vector<std::vector<measure::Json>> values;  ///< For each axis, the params that it can give.
   std::vector<std::string> methods;
   bool methods_named = false;
+  bool preset = false;  ///< Its points stand in place of the values.
 
   /// Every combination. A sweep of the innermost axis stays together.
   [[nodiscard]] std::vector<measure::Case> cases_for(const device::Info& info) const;

@@ -106,11 +106,20 @@ struct Allocation {
   bool kernels_reach = false;    ///< Pinned memory that this device's kernels see at that address.
 };
 
-/// Copies that the vendor's own call for many at once can enqueue, any number of times.
+/// Copies or launches that are ready to be enqueued, any number of times.
 class Batch : Immovable {
  public:
   virtual ~Batch() = default;
   virtual void enqueue() = 0;
+};
+
+/// Room for the launches that kernels make. A context can have one at a time.
+class DeviceQueue : Immovable {
+ public:
+  /// What a launch is taken to need, where the API counts launches and not bytes.
+  static constexpr std::uint64_t entry_bytes = 128;
+
+  virtual ~DeviceQueue() = default;
 };
 
 class Queue;
@@ -148,6 +157,9 @@ class Device : Immovable {
   virtual void release_caches() const = 0;
 
   [[nodiscard]] virtual std::unique_ptr<Queue> create_queue(Timestamps timestamps) const = 0;
+  /// Throws `Unsupported` if the device has none, or none of that size.
+  [[nodiscard]] virtual std::unique_ptr<DeviceQueue> create_device_queue(
+      std::uint64_t bytes) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Event> create_event(Timestamps timestamps) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Buffer> allocate(std::uint64_t bytes) const = 0;
   /// Host memory as a buffer, which may be destroyed once its commands are enqueued.
@@ -189,6 +201,9 @@ class Queue : Immovable {
 
   virtual void launch(const Kernel& kernel, Launch shape,
                       std::initializer_list<Argument> arguments) = 0;
+
+  /// A batch likewise. Throws `Unsupported` if it is to be recorded, and the device cannot do that.
+  virtual std::unique_ptr<Batch> create_launches(const Launches& launches) = 0;
 
   /// Throws for an error that the caller's own calls on this thread have left behind, and clears
   /// it. CUDA's launches report in no other way.

@@ -22,6 +22,8 @@ enum class Ability : std::uint8_t {
   write_combine,        ///< Pinned memory can be write-combined.
   map_buffers,          ///< Device buffers can be mapped into the host.
   overlap_launches,     ///< A kernel can start before the one ahead of it ends.
+  device_enqueue,       ///< Kernels can launch kernels.
+  launch_modes,         ///< ...also as fire-and-forget and tail launches.
 };
 
 enum class LinkKind : std::uint8_t { unknown, shared_memory, pcie, chip_to_chip };
@@ -49,6 +51,7 @@ struct Info {
   std::string api;
   std::uint64_t memory_bytes = 0;
   std::uint64_t max_buffer_bytes = 0;
+  std::uint64_t max_queue_bytes = 0;  ///< For the launches that kernels make.
   std::uint64_t cache_bytes = 0;
   unsigned compute_units = 0;
   unsigned clock_mhz = 0;

@@ -4,11 +4,11 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <limits>
 #include <span>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include <linerate/views.hpp>
 
@@ -20,6 +20,7 @@ struct Kernel {
   const char* opencl_source;
   const void* (*cuda_entry)();  ///< Null in a build without CUDA.
   unsigned element_bytes;       ///< What the source sees as `ELEMENT_BYTES`.
+  bool launches_kernels;        ///< It needs `Ability::device_enqueue`, and a `DeviceQueue`.
 };
 
 /// One kernel for each size of element.
@@ -43,7 +44,7 @@ Argument by_value(const Struct& value) {
 
 /// Calls `pass(address, size)` for each of the kernel's parameters.
 template <class Pass>
-void for_each_parameter(std::initializer_list<Argument> arguments, const Pass& pass) {
+void for_each_parameter(std::span<const Argument> arguments, const Pass& pass) {
   for (const Argument& argument : arguments) {
     if (const auto* span = std::get_if<DeviceSpan>(&argument)) {
       pass(static_cast<const void*>(&span->handle), sizeof(void*));
@@ -73,6 +74,15 @@ struct Launch {
     }
     return static_cast<unsigned>(groups);
   }
+};
+
+/// The same launch, a number of times. They do not overlap.
+struct Launches {
+  const Kernel* kernel = nullptr;
+  Launch shape;
+  std::vector<Argument> arguments;  ///< A struct among them must outlive the batch.
+  std::uint64_t count = 1;
+  bool recorded = false;  ///< As a CUDA graph or an OpenCL command buffer, and not one by one.
 };
 
 }  // namespace linerate::device

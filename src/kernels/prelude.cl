@@ -29,6 +29,7 @@ typedef unsigned long ulong;
 #define ZERO(type) (type{})
 #define mul_hi __umulhi
 #define clz __clz
+#define atomic_add atomicAdd
 
 // A kernel whose last parameter is followed by this gets `local_memory`, sized at each launch.
 #define AND_LOCAL_MEMORY

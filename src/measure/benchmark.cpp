@@ -10,14 +10,16 @@ namespace linerate::measure {
 
 std::vector<Row> unmeasured_rows(const Benchmark& benchmark, const Case& asked, Status status,
                                  const std::string& reason) {
+  const auto own = benchmark.counts_by_method.find(asked.method);
   std::vector<Row> rows;
   for (Case& id : benchmark.rows_of(asked)) {
-    rows.push_back({.id = std::move(id),
-                    .status = status,
-                    .reason = reason,
-                    .unit = benchmark.unit,
-                    .counts = benchmark.counts,
-                    .better = benchmark.better});
+    rows.push_back(
+        {.id = std::move(id),
+         .status = status,
+         .reason = reason,
+         .unit = benchmark.unit,
+         .counts = own != benchmark.counts_by_method.end() ? own->second : benchmark.counts,
+         .better = benchmark.better});
   }
   return rows;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,6 +38,14 @@ struct Axis {
   [[nodiscard]] bool takes_sweeps() const { return kind == Kind::sizes || kind == Kind::counts; }
 };
 
+/// A flag that stands in place of all axes, with many points and little time for each.
+struct Preset {
+  std::string flag;  ///< Empty if there is none.
+  std::string help;
+  std::vector<std::string> methods;  ///< Those that run unless others are named.
+  std::vector<Json> (*points)(const device::Info&) = nullptr;
+};
+
 /// How much a case does, where its params decide that.
 struct Extent {
   std::uint64_t chunks = 0;  ///< In one step.
@@ -52,8 +61,10 @@ struct Benchmark {
   std::string summary;
   std::string unit;
   std::string counts;
+  std::map<std::string, std::string> counts_by_method;  ///< Where it differs.
   std::string better;
   std::vector<Axis> axes;  ///< Outermost first.
+  Preset preset;
   std::vector<std::string> methods;
   /// Each method runs soon after the others on the same params. Otherwise the last axis varies
   /// fastest.
@@ -67,6 +78,8 @@ struct Benchmark {
   bool (*is_usual)(const Case&, const device::Info&) = [](const Case&, const device::Info&) {
     return true;
   };
+  /// Sets the params that follow from the device or the method. Cases that are then alike run once.
+  void (*complete)(Case&, const device::Info&) = [](Case&, const device::Info&) {};
   /// Throws `InvalidArgument` for params beyond a limit.
   Extent (*extent_of)(const Case&) = [](const Case&) { return Extent{}; };
   /// The rows that a case gives.

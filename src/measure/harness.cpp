@@ -12,24 +12,26 @@ constexpr double even_overlap = 0.9;
 // `width` is how many tracks' steps the estimate covers.
 Figure to_bandwidth(const Estimate& time, double width, const Workload& workload,
                     const StopRule& rule) {
-  const auto rate = [&](double seconds) {
-    return gigabytes_per_second(width * static_cast<double>(workload.bytes_per_step),
-                                Seconds(seconds));
-  };
-  Figure figure{.value = rate(time.median), .samples = time.samples};
-  if (time.interval) {
-    figure.interval = {rate((*time.interval)[1]), rate((*time.interval)[0])};
-  }
-  figure.extras = {{"seconds", time.median},
-                   {"timer", workload.timer == Timer::device ? "device" : "host"},
-                   {"converged", time.within(rule.precision)},
-                   {"cache_resident", workload.cache_resident}};
+  const double bytes = width * static_cast<double>(workload.bytes_per_step);
+  Figure figure = to_rate(time, gigabytes_per_second(bytes, Seconds(1)), workload.timer, rule);
+  figure.extras["cache_resident"] = workload.cache_resident;
   set_limit(figure, workload.limit ? std::optional(width * *workload.limit) : std::nullopt,
             workload.cache_resident && !workload.limit_binds_caches);
   return figure;
 }
 
 }  // namespace
+
+Figure to_rate(const Estimate& time, double units_per_step, Timer timer, const StopRule& rule) {
+  Figure figure{.value = units_per_step / time.median, .samples = time.samples};
+  if (time.interval) {
+    figure.interval = {units_per_step / (*time.interval)[1], units_per_step / (*time.interval)[0]};
+  }
+  figure.extras = {{"seconds", time.median},
+                   {"timer", timer == Timer::device ? "device" : "host"},
+                   {"converged", time.within(rule.precision)}};
+  return figure;
+}
 
 void set_limit(Figure& figure, std::optional<double> limit, bool cache_explains) {
   figure.limit = limit;

@@ -25,6 +25,10 @@ struct Workload {
 /// their sum over the window from the common start to the last end.
 std::vector<Figure> measure_bandwidth(const Workload& workload, const StopRule& rule);
 
+/// The figure for steps that each amount to `units_per_step`, with its `seconds`, `timer` and
+/// `converged`.
+Figure to_rate(const Estimate& time, double units_per_step, Timer timer, const StopRule& rule);
+
 /// Gives the figure its limit, and flags it if it is above that with no cache to explain it.
 void set_limit(Figure& figure, std::optional<double> limit, bool cache_explains);
 

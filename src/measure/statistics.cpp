@@ -39,6 +39,13 @@ Estimate estimate_median(std::vector<double> samples) {
   return estimate;
 }
 
+double percentile(std::vector<double> samples, unsigned percent) {
+  const auto rank = static_cast<std::ptrdiff_t>((samples.size() * percent + 99) / 100);
+  const auto found = samples.begin() + std::max<std::ptrdiff_t>(rank - 1, 0);
+  std::ranges::nth_element(samples, found);
+  return *found;
+}
+
 double spread(double value, const std::array<double, 2>& interval) {
   return std::max(interval[1] / value, value / interval[0]) - 1;
 }

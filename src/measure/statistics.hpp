@@ -21,6 +21,9 @@ struct Estimate {
 /// distribution, and outliers do not move it. `samples` must not be empty.
 Estimate estimate_median(std::vector<double> samples);
 
+/// The least sample that `percent` of them do not exceed. They must not be empty.
+double percentile(std::vector<double> samples, unsigned percent);
+
 /// By what share the further end of `interval` differs from `value`. Times and the rates made
 /// from them have the same spread.
 double spread(double value, const std::array<double, 2>& interval);

@@ -33,6 +33,7 @@ void each_field(Info& info, const Visit& visit) {
   visit("api", info.api);
   visit("memory_bytes", info.memory_bytes);
   visit("max_buffer_bytes", info.max_buffer_bytes);
+  visit("max_queue_bytes", info.max_queue_bytes);
   visit("cache_bytes", info.cache_bytes);
   visit("compute_units", info.compute_units);
   visit("clock_mhz", info.clock_mhz);

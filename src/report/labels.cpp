@@ -19,7 +19,9 @@ Labels labels_of(const measure::Case& id) {
   Labels sizes;
   for (const auto& [key, value] : id.params.items()) {
     const std::string stem = key.substr(0, key.rfind('_'));
-    if (key.ends_with("bytes") && is_size(value)) {
+    if (key.ends_with("_bytes") && value.is_null()) {
+      labels.emplace_back(stem, "-");
+    } else if (key.ends_with("bytes") && is_size(value)) {
       key == "bytes" ? sizes.emplace_back("size", format_size(value))
                      : labels.emplace_back(stem, format_size(value));
     } else if (key == "remainder" && is_size(value)) {
@@ -38,7 +40,7 @@ Labels labels_of(const measure::Case& id) {
   std::ranges::sort(labels, {}, [](const auto& label) {
     constexpr auto leading = std::to_array<std::string_view>(
         {"numa", "memory", "direction", "from", "to", "pattern", "source", "dest", "batch", "rows",
-         "cols", "repeat", "passes", "pool", "global_size", "local_size"});
+         "cols", "repeat", "passes", "pool", "global_size", "local_size", "threads"});
     return std::pair(std::ranges::find(leading, label.first) - leading.begin(), label.first);
   });
   labels.emplace_back("method", id.method);

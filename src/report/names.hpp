@@ -24,8 +24,8 @@ constexpr auto names_for(device::LinkKind /*tag*/) {
 }
 
 constexpr auto names_for(device::Ability /*tag*/) {
-  return std::array{"shares-host-memory", "kernel-reaches-host", "register-host",
-                    "write-combine",      "map-buffers",         "overlap-launches"};
+  return std::array{"shares-host-memory", "kernel-reaches-host", "register-host",  "write-combine",
+                    "map-buffers",        "overlap-launches",    "device-enqueue", "launch-modes"};
 }
 
 template <class Enum>

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "measure/statistics.hpp"
+#include "report/break_even.hpp"
 #include "report/chunk_tables.hpp"
 #include "report/device_list.hpp"
 #include "report/json.hpp"
@@ -108,7 +109,14 @@ std::vector<Column> columns_for(const Rows& rows) {
       {.title = any_has("device_seconds") ? "wall" : "each",
        .text_of_row = [](const Row& row) { return duration_text(row.extra("seconds")); }},
       {"events", "device_seconds", time_text},
+      {"99%", "p99_seconds", time_text},
+      {"CPU", "cpu_seconds", time_text},
+      {"ran", "executed", plain},
+      {"refused", "refused", plain},
       {.title = "", .text_of_row = signs_of}};
+  if (any_has("executed")) {  // Dispatch has no limit, and needs the room.
+    std::erase_if(columns, [](const Column& column) { return column.text_of_row == share_text; });
+  }
   std::erase_if(columns, [&](const Column& column) {
     return column.field != nullptr && !any_has(column.field);
   });
@@ -183,6 +191,9 @@ std::string figure_table(const Rows& rows) {
   if (places.size() == 1) {
     text += wrap("  ", fmt::format("Host memory lay on NUMA node {}.", *places.begin()));
   }
+  if (std::ranges::count(rows, "tasks", &Row::counts) > 0) {
+    text += wrap("  ", "work-queue counts tasks, not launches: they run within one kernel.");
+  }
   return text + preparation_note(rows);
 }
 
@@ -211,13 +222,18 @@ std::string counts_text(const std::string& counts) {
   if (counts == "read+written") {
     return "bytes read plus bytes written";
   }
+  if (counts == "launches" || counts == "tasks") {
+    return "only children that ran are counted";
+  }
   return counts == "payload" ? "payload counted once" : "counts " + counts;
 }
 
 std::string benchmark_heading(const Row& row) {
+  static const std::map<std::string, const char*> units{{"GB/s", " (10^9 bytes a second)"},
+                                                        {"M/s", " (millions a second)"}};
   return wrap(
       "", fmt::format("{}, in {}{}; {}", row.id.benchmark, row.unit,
-                      row.unit == "GB/s" ? " (10^9 bytes a second)" : "", counts_text(row.counts)));
+                      units.contains(row.unit) ? units.at(row.unit) : "", counts_text(row.counts)));
 }
 
 std::string host_heading(const measure::Results& results) {
@@ -254,7 +270,7 @@ std::string table(const measure::Results& results) {
     text += "\n" + (info != results.devices.end() ? describe_device(*info) : wrap("", id));
     for (const Rows& rows : group_by(of_device, &Case::benchmark)) {
       text += "\n" + benchmark_heading(rows.front()) + figure_table(rows) + sweep_table(rows) +
-              best_chunk_table(rows) + chunk_sample_tables(rows);
+              best_chunk_table(rows) + chunk_sample_tables(rows) + break_even_table(rows);
     }
   }
   text += results.findings.empty() ? "" : "\n";

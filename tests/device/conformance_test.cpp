@@ -8,6 +8,7 @@
 #include "device/inspect.hpp"
 #include "kernels/copy.hpp"
 #include "support/devices.hpp"
+#include "support/folds.hpp"
 #include "support/property.hpp"
 
 namespace linerate::device {
@@ -141,6 +142,52 @@ TEST_P(Conformance, TheCopyKernelIsExactForAnySize) {
     std::ranges::copy(std::span(data).subspan(from, bytes), &expected[to]);
     RC_ASSERT(static_cast<bool>(same(contents_of(destination->span()), expected)));
   });
+}
+
+TEST_P(Conformance, PreparedLaunchesRunInOrderAsOftenAsAsked) {
+  const test::Fold fold;
+  for (const bool recorded : {false, true}) {
+    Bytes expected = random_bytes(64, 1);
+    const auto buffer = buffer_with(expected);
+    const DeviceSpan span = buffer->span();
+    try {
+      const auto launches =
+          queue->create_launches({&kernels::fold,
+                                  {.group_size = 32},
+                                  {span, span, span.size, span.size, std::uint64_t{2}, fold.salt},
+                                  5,
+                                  recorded});
+      launches->enqueue();
+      launches->enqueue();
+      queue->finish();
+    } catch (const Unsupported&) {
+      EXPECT_TRUE(recorded && info().backend == Backend::opencl);
+      continue;
+    }
+    for (int launch = 0; launch < 10; ++launch) {
+      test::Fold{.weight = 2}(expected, expected);
+    }
+    EXPECT_TRUE(same(contents_of(span), expected));
+  }
+}
+
+TEST_P(Conformance, HasADeviceQueueOfEachSizeInTurnIfItSaysSo) {
+  for (const std::uint64_t bytes : {16 * KiB, 256 * KiB}) {
+    if (info().can(Ability::device_enqueue)) {
+      EXPECT_NE(device->create_device_queue(bytes), nullptr);
+    } else {
+      EXPECT_THROW(std::ignore = device->create_device_queue(bytes), Unsupported);
+    }
+  }
+}
+
+TEST_P(Conformance, APartOfABufferStartsAtItsOwnHandle) {
+  const std::uint64_t offset = device->traits().alignment;
+  const Bytes contents = random_bytes(offset + 7, 1);
+  const auto buffer = buffer_with(contents);
+  const auto part = buffer->part(offset, 7);
+  EXPECT_EQ(part->span().offset, 0U);
+  EXPECT_TRUE(same(contents_of(part->span()), std::span(contents).subspan(offset)));
 }
 
 TEST_P(Conformance, KernelsReachLentHostMemory) {

@@ -13,7 +13,8 @@ inline std::string_view role_of(const device::Call& call) {
       name == "clEnqueueReadBuffer") {
     return "copy";
   }
-  if (name == "cuLaunchKernelEx" || name == "clEnqueueNDRangeKernel") {
+  if (name == "cuLaunchKernelEx" || name == "cudaLaunchKernel" ||
+      name == "clEnqueueNDRangeKernel") {
     return "launch";
   }
   if (name == "cudaMalloc" || name == "cudaHostAlloc" || name == "cudaHostRegister" ||

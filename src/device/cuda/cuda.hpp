@@ -28,6 +28,8 @@ class CudaDevice final : public Device {
   }
   void release_caches() const override;
   [[nodiscard]] std::unique_ptr<Queue> create_queue(Timestamps timestamps) const override;
+  [[nodiscard]] std::unique_ptr<DeviceQueue> create_device_queue(
+      std::uint64_t bytes) const override;
   [[nodiscard]] std::unique_ptr<Event> create_event(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Buffer> allocate(std::uint64_t bytes) const override;
   [[nodiscard]] std::unique_ptr<Buffer> wrap(std::span<std::byte> memory,

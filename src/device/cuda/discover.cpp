@@ -37,7 +37,10 @@ void describe(Info& info, int ordinal) {
         {Ability::kernel_reaches_host, properties.canMapHostMemory != 0},
         {Ability::register_host, properties.hostRegisterSupported != 0},
         {Ability::write_combine, true},
-        {Ability::overlap_launches, properties.major >= 9}}) {
+        {Ability::overlap_launches, properties.major >= 9},
+        // Every GPU of CUDA 12 has these. Where a set-up forbids them, it refuses their queue.
+        {Ability::device_enqueue, true},
+        {Ability::launch_modes, true}}) {
     if (present) {
       info.abilities.insert(ability);
     }

@@ -1,8 +1,7 @@
-#include <array>
-
 #include <linerate/error.hpp>
 
 #include "device/cuda/cuda.hpp"
+#include "device/cuda/launches.hpp"
 #include "device/cuda/spare_events.hpp"
 
 namespace linerate::device::cuda {
@@ -160,13 +159,7 @@ class CudaQueue final : public Queue {
 
   void launch(const Kernel& kernel, Launch shape,
               std::initializer_list<Argument> arguments) override {
-    constexpr std::size_t most_parameters = 16;
-    std::array<void*, most_parameters> parameters{};
-    std::size_t count = 0;
-    for_each_parameter(arguments, [&](const void* value, std::size_t /*bytes*/) {
-      // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the driver only reads them
-      parameters.at(count++) = const_cast<void*>(value);
-    });
+    Parameters parameters = addresses_of(arguments);
     const CudaDevice::Function function = device_.function_of(kernel);
     CUlaunchAttribute overlap{};
     overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
@@ -185,6 +178,10 @@ class CudaQueue final : public Queue {
                                 .numAttrs = overlaps ? 1U : 0U};
     run({"cuLaunchKernelEx"},
         [&] { return driver().launch(&config, function.handle, parameters.data(), nullptr); });
+  }
+
+  std::unique_ptr<Batch> create_launches(const Launches& launches) override {
+    return cuda::create_launches(device_.context(), stream_, launches);
   }
 
   void check_last_error() override {

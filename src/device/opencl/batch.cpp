@@ -1,5 +1,5 @@
-// Batches as command buffers. The extension is provisional and headers hold only one revision of
-// it, so the little that is needed is declared here.
+// Batches, mostly as command buffers. That extension has changed, and headers hold only one
+// revision of it, so the little that is needed is declared here.
 
 #include <array>
 #include <string_view>
@@ -9,6 +9,7 @@
 
 #include "device/opencl/commands.hpp"
 #include "device/opencl/opencl.hpp"
+#include "device/opencl/programs.hpp"
 #include "device/sides.hpp"
 
 namespace linerate::device::opencl {
@@ -24,7 +25,11 @@ template <class... Properties>
 using Copy = cl_int(Commands, cl_command_queue, Properties..., cl_mem, cl_mem, std::size_t,
                     std::size_t, std::size_t, cl_uint, const cl_uint*, cl_uint*, void*);
 
-// Revision 0.9.5 gave each command a list of properties.
+using RunKernel = cl_int(Commands, cl_command_queue, const cl_ulong*, cl_kernel, cl_uint,
+                         const std::size_t*, const std::size_t*, const std::size_t*, cl_uint,
+                         const cl_uint*, cl_uint*, void*);
+
+// Revision 0.9.5 gave each copy a list of properties.
 bool commands_take_properties(const cl::Device& device) {
   constexpr cl_device_info extensions_with_version = 0x1060;
   constexpr cl_uint revision_0_9_5 = 9U << 12U | 5U;
@@ -52,9 +57,9 @@ std::array<cl_ulong, 3> simultaneous_use_if_possible(const cl::Device& device) {
 
 class CommandBuffer final : public Batch {
  public:
-  CommandBuffer(const cl::Device& device, cl::CommandQueue queue, DeviceSpan to, DeviceSpan from,
-                std::span<const Block> blocks)
-      : platform_(query<cl_platform_id>(device, CL_DEVICE_PLATFORM)),
+  CommandBuffer(const cl::Device& device, cl::CommandQueue queue)
+      : device_(device),
+        platform_(query<cl_platform_id>(device, CL_DEVICE_PLATFORM)),
         queue_(std::move(queue)),
         enqueue_(find<Enqueue>("clEnqueueCommandBufferKHR")),
         commands_(nullptr, find<Handle>("clReleaseCommandBufferKHR")) {
@@ -62,7 +67,12 @@ class CommandBuffer final : public Batch {
       return find<Create>("clCreateCommandBufferKHR")(
           1, &queue_(), simultaneous_use_if_possible(device).data(), status);
     }));
-    const auto record = [&](auto... properties) {
+  }
+
+  // It takes one of these two, once.
+
+  void record(DeviceSpan to, DeviceSpan from, std::span<const Block> blocks) {
+    const auto record_with = [&](auto... properties) {
       auto* copy = find<Copy<decltype(properties)...>>("clCommandCopyBufferKHR");
       for (const Block& block : blocks) {
         call({"clCommandCopyBufferKHR", block.bytes}, [&] {
@@ -72,9 +82,21 @@ class CommandBuffer final : public Batch {
         });
       }
     };
-    commands_take_properties(device) ? record(static_cast<const cl_ulong*>(nullptr)) : record();
-    call({"clFinalizeCommandBufferKHR"},
-         [&] { return find<Handle>("clFinalizeCommandBufferKHR")(commands_.get()); });
+    commands_take_properties(device_) ? record_with(static_cast<const cl_ulong*>(nullptr))
+                                      : record_with();
+    finalize();
+  }
+
+  void record(cl::Kernel kernel, const Range& range, std::uint64_t count) {
+    kernel_ = std::move(kernel);
+    auto* run = find<RunKernel>("clCommandNDRangeKernelKHR");
+    for (; count > 0; --count) {
+      call({"clCommandNDRangeKernelKHR"}, [&] {
+        return run(commands_.get(), nullptr, nullptr, kernel_(), Range::dimensions, nullptr,
+                   range.grid.data(), range.group.data(), 0, nullptr, nullptr, nullptr);
+      });
+    }
+    finalize();
   }
 
   void enqueue() override {
@@ -104,24 +126,68 @@ class CommandBuffer final : public Batch {
     return reinterpret_cast<Function*>(function);
   }
 
+  void finalize() {
+    call({"clFinalizeCommandBufferKHR"},
+         [&] { return find<Handle>("clFinalizeCommandBufferKHR")(commands_.get()); });
+  }
+
+  cl::Device device_;
   cl_platform_id platform_;
   cl::CommandQueue queue_;
+  cl::Kernel kernel_;
   Enqueue* enqueue_;
   std::unique_ptr<void, Handle*> commands_;
 };
+
+class LaunchLoop final : public Batch {
+ public:
+  LaunchLoop(cl::CommandQueue queue, cl::Kernel kernel, const Launches& launches)
+      : queue_(std::move(queue)),
+        kernel_(std::move(kernel)),
+        range_(launches.shape),
+        count_(launches.count) {}
+
+  void enqueue() override {
+    for (std::uint64_t launch = 0; launch < count_; ++launch) {
+      range_.enqueue(queue_(), kernel_());
+    }
+  }
+
+ private:
+  cl::CommandQueue queue_;
+  cl::Kernel kernel_;
+  Range range_;
+  std::uint64_t count_;
+};
+
+std::unique_ptr<CommandBuffer> create_command_buffer(const cl::Device& device,
+                                                     const cl::CommandQueue& queue) {
+  if (!has_extension(device, extension)) {
+    throw Unsupported("this device has no command buffers");
+  }
+  return std::make_unique<CommandBuffer>(device, queue);
+}
 
 }  // namespace
 
 std::unique_ptr<Batch> create_batch(const cl::Device& device, const cl::CommandQueue& queue,
                                     const Sides& sides, std::span<const Block> blocks) {
-  if (!has_extension(device, extension)) {
-    throw Unsupported("this device has no command buffers");
-  }
+  auto commands = create_command_buffer(device, queue);
   if (sides.from_host() || sides.to_host()) {
     throw Unsupported("a command buffer cannot copy host memory");
   }
-  return std::make_unique<CommandBuffer>(device, queue, sides.destination.span, sides.source.span,
-                                         blocks);
+  commands->record(sides.destination.span, sides.source.span, blocks);
+  return commands;
+}
+
+std::unique_ptr<Batch> create_launches(const Context& context, const cl::CommandQueue& queue,
+                                       const Launches& launches) {
+  if (!launches.recorded) {
+    return std::make_unique<LaunchLoop>(queue, bind(context, launches), launches);
+  }
+  auto commands = create_command_buffer(context.device, queue);
+  commands->record(bind(context, launches), Range(launches.shape), launches.count);
+  return commands;
 }
 
 }  // namespace linerate::device::opencl

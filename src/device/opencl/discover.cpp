@@ -79,6 +79,10 @@ void describe(Info& info, const cl::Device& device) {
   if (shares_host_memory(device)) {
     info.abilities.insert(Ability::shares_host_memory);
   }
+  info.max_queue_bytes = device_enqueue_of(device).largest_queue;
+  if (info.max_queue_bytes > 0) {
+    info.abilities.insert(Ability::device_enqueue);
+  }
   // The standard lets a driver move any buffer to the device for a kernel. These do not.
   if (info.can(Ability::shares_host_memory) || has_extension(device, "cl_nv_create_buffer") ||
       query<cl_uint>(device, CL_DEVICE_VENDOR_ID) == amd_vendor_id) {

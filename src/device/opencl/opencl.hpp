@@ -37,6 +37,8 @@ class OpenClDevice final : public Device {
   [[nodiscard]] Address locate_for_kernel(DeviceSpan span, Access access) const override;
   void release_caches() const override;
   [[nodiscard]] std::unique_ptr<Queue> create_queue(Timestamps timestamps) const override;
+  [[nodiscard]] std::unique_ptr<DeviceQueue> create_device_queue(
+      std::uint64_t bytes) const override;
   [[nodiscard]] std::unique_ptr<Event> create_event(Timestamps timestamps) const override;
   [[nodiscard]] std::unique_ptr<Buffer> allocate(std::uint64_t bytes) const override;
   [[nodiscard]] std::unique_ptr<Buffer> wrap(std::span<std::byte> memory,
@@ -54,11 +56,21 @@ std::string pci_address_of(const cl::Device& device);
 /// 900 for compute capability 9.0, as CUDA's compiler counts. Zero for other vendors.
 unsigned nvidia_arch_of(const cl::Device& device);
 
+/// What a device answers about kernels that launch kernels.
+struct DeviceEnqueue {
+  std::uint64_t largest_queue = 0;  ///< Zero if they cannot.
+  const char* language = "CL1.2";   ///< For `-cl-std`.
+};
+DeviceEnqueue device_enqueue_of(const cl::Device& device);
+
 /// The device that `discover` lists at `index`.
 cl::Device find_device(unsigned index);
 
 std::unique_ptr<Batch> create_batch(const cl::Device& device, const cl::CommandQueue& queue,
                                     const Sides& sides, std::span<const Block> blocks);
+
+std::unique_ptr<Batch> create_launches(const Context& context, const cl::CommandQueue& queue,
+                                       const Launches& launches);
 
 Census discover();
 std::unique_ptr<Queue> borrow(void* handle);

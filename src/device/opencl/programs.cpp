@@ -16,7 +16,8 @@ namespace linerate::device::opencl {
 namespace {
 
 struct Built {
-  std::mutex mutex;  // Also held from setting arguments to enqueueing: they live in the kernel.
+  std::mutex mutex;     // Also held from setting arguments to enqueueing: they live in the kernel.
+  cl::Program program;  // Intel forgets one that only a kernel holds.
   cl::Kernel kernel;
 };
 
@@ -40,13 +41,20 @@ std::shared_ptr<Built> entry_for(const Context& context, const Kernel& kernel) {
   return entry;
 }
 
-cl::Kernel build(const Context& context, const Kernel& kernel, unsigned group_threads) {
+cl::Kernel create_kernel(const cl::Program& program, const Kernel& kernel) {
+  return create({"clCreateKernel"},
+                [&](cl_int* status) { return cl::Kernel(program, kernel.name, status); });
+}
+
+void build(Built& entry, const Context& context, const Kernel& kernel, unsigned group_threads) {
   const cl::Program program = create({"clCreateProgramWithSource"}, [&](cl_int* status) {
     return cl::Program(context.context, kernel.opencl_source, false, status);
   });
   // Without -w, some compilers count their warnings on the caller's stderr.
-  const std::string options = fmt::format("-cl-std=CL1.2 -w -DELEMENT_BYTES={} -DNVIDIA_ARCH={}",
-                                          kernel.element_bytes, nvidia_arch_of(context.device));
+  const std::string options =
+      fmt::format("-cl-std={} -w -DELEMENT_BYTES={} -DNVIDIA_ARCH={}",
+                  kernel.launches_kernels ? device_enqueue_of(context.device).language : "CL1.2",
+                  kernel.element_bytes, nvidia_arch_of(context.device));
   try {
     call({"clBuildProgram"}, [&] { return program.build(context.device, options.c_str()); });
   } catch (const DeviceError& error) {
@@ -54,8 +62,7 @@ cl::Kernel build(const Context& context, const Kernel& kernel, unsigned group_th
                                   program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device)),
                       error.code());
   }
-  cl::Kernel built = create(
-      {"clCreateKernel"}, [&](cl_int* status) { return cl::Kernel(program, kernel.name, status); });
+  const cl::Kernel built = create_kernel(program, kernel);
   std::size_t most_threads = 0;
   call({"clGetKernelWorkGroupInfo"}, [&] {
     return built.getWorkGroupInfo(context.device, CL_KERNEL_WORK_GROUP_SIZE, &most_threads);
@@ -64,32 +71,55 @@ cl::Kernel build(const Context& context, const Kernel& kernel, unsigned group_th
     throw Unsupported(fmt::format("{} needs work-groups of {}, and this device allows it {}",
                                   kernel.name, group_threads, most_threads));
   }
-  return built;
+  entry.program = program;
+  entry.kernel = built;
 }
 
-}  // namespace
-
-void launch(const Context& context, const cl::CommandQueue& queue, const Kernel& kernel,
-            Launch shape, std::initializer_list<Argument> arguments) {
-  const std::size_t groups = shape.checked_groups();
+// Calls `use` with the cached kernel, which it has to itself meanwhile.
+template <class Use>
+auto with_built(const Context& context, const Kernel& kernel, Launch shape, const Use& use) {
   const std::shared_ptr<Built> built = entry_for(context, kernel);
   const std::scoped_lock lock(built->mutex);
   if (built->kernel() == nullptr) {
-    built->kernel = build(context, kernel, shape.group_size * shape.group_height);
+    build(*built, context, kernel, shape.group_size * shape.group_height);
   }
+  return use(*built);
+}
+
+void set_arguments(cl::Kernel& kernel, Launch shape, std::span<const Argument> arguments) {
   cl_uint position = 0;
   const auto pass = [&](const void* value, std::size_t bytes) {
-    call({"clSetKernelArg"}, [&] { return built->kernel.setArg(position++, bytes, value); });
+    call({"clSetKernelArg"}, [&] { return kernel.setArg(position++, bytes, value); });
   };
   for_each_parameter(arguments, pass);
   if (shape.local_bytes > 0) {
     pass(nullptr, shape.local_bytes);
   }
-  const std::array<std::size_t, 2> group{shape.group_size, shape.group_height};
-  const std::array<std::size_t, 2> grid{groups * shape.group_size, shape.group_height};
-  enqueue_command(queue(), {"clEnqueueNDRangeKernel"}, nullptr, [&](cl_event* event) {
-    return clEnqueueNDRangeKernel(queue(), built->kernel(), grid.size(), nullptr, grid.data(),
-                                  group.data(), 0, nullptr, event);
+}
+
+}  // namespace
+
+void Range::enqueue(cl_command_queue queue, cl_kernel kernel) const {
+  enqueue_command(queue, {"clEnqueueNDRangeKernel"}, nullptr, [&](cl_event* event) {
+    return clEnqueueNDRangeKernel(queue, kernel, dimensions, nullptr, grid.data(), group.data(), 0,
+                                  nullptr, event);
+  });
+}
+
+cl::Kernel bind(const Context& context, const Launches& launches) {
+  cl::Kernel own = with_built(context, *launches.kernel, launches.shape, [&](const Built& built) {
+    return create_kernel(built.program, *launches.kernel);
+  });
+  set_arguments(own, launches.shape, launches.arguments);
+  return own;
+}
+
+void launch(const Context& context, const cl::CommandQueue& queue, const Kernel& kernel,
+            Launch shape, std::span<const Argument> arguments) {
+  const Range range(shape);
+  with_built(context, kernel, shape, [&](Built& built) {
+    set_arguments(built.kernel, shape, arguments);
+    range.enqueue(queue(), built.kernel());
   });
 }
 

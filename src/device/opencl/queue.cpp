@@ -82,6 +82,10 @@ class OpenClQueue final : public Queue {
     opencl::launch(device_.context(), queue_, kernel, shape, arguments);
   }
 
+  std::unique_ptr<Batch> create_launches(const Launches& launches) override {
+    return opencl::create_launches(device_.context(), queue_, launches);
+  }
+
   void check_last_error() override {}
 
   std::byte* map(DeviceSpan span, Access access) override {
