@@ -1,3 +1,5 @@
+#include <memory>
+
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
@@ -16,15 +18,15 @@ BareLoop bare_opencl(Queue queue, DeviceSpan counter, std::uint64_t count) {
                             "  if (get_local_id(0) == 63) atomic_inc(counter);"
                             "}",
                             true);
-  cl::Kernel child(program, "child");
-  child.setArg(0, cl::Buffer(opencl::buffer(counter), true));
-  return [=] {
+  const auto child = std::make_shared<cl::Kernel>(program, "child");
+  child->setArg(0, cl::Buffer(opencl::buffer(counter), true));
+  return [handle = commands(), child, count] {
     const std::size_t threads = 64;
     for (std::uint64_t launch = 0; launch < count; ++launch) {
-      clEnqueueNDRangeKernel(commands(), child(), 1, nullptr, &threads, &threads, 0, nullptr,
+      clEnqueueNDRangeKernel(handle, child->get(), 1, nullptr, &threads, &threads, 0, nullptr,
                              nullptr);
     }
-    commands.finish();
+    clFinish(handle);
   };
 }
 

@@ -34,6 +34,7 @@ void compare(measure::Bench& bench, std::uint64_t count, bool as_graph) {
   measure::Children children(queue, 1);
   const BareLoop bare = bare_loop(queue.view(), children.counts(), count, as_graph);
   if (!bare) {
+    fmt::print("{} graph: there is no bare loop of command buffers\n", bench.info().id());
     return;
   }
   const auto ours = measure::dispatch_from_host(bench, count, as_graph);

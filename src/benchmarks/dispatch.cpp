@@ -49,6 +49,9 @@ std::vector<Json> grid(const device::Info& info) {
 }
 
 void complete(Case& asked, const device::Info& info) {
+  if (asked.method == "round-trip") {
+    asked.params["threads"] = 1;
+  }
   const bool launches = launch_mode_of(asked.method).has_value();
   if (!launches && asked.method != "work-queue") {
     asked.params["queue_bytes"] = nullptr;
@@ -67,7 +70,7 @@ Extent extent_of(const Case& asked) {
   }
   if (const Json& queue = asked.params.at("queue_bytes");
       !queue.is_null() && queue < DeviceQueue::entry_bytes) {
-    throw InvalidArgument(fmt::format("--queue-size is {}, and one entry takes {}",
+    throw InvalidArgument(fmt::format("--queue-size is {}, and at least {} is accepted",
                                       format_size(queue), format_size(DeviceQueue::entry_bytes)));
   }
   return {.patience = static_cast<double>(threads) * slowest_child};
@@ -82,7 +85,7 @@ std::unique_ptr<Dispatcher> dispatcher_for(const Case& asked, Bench& bench) {
   if (asked.method == "work-queue") {
     return dispatch_as_tasks(bench, threads, queue_bytes);
   }
-  return asked.method == "round-trip" ? dispatch_round_trips(bench, threads)
+  return asked.method == "round-trip" ? dispatch_round_trips(bench)
                                       : dispatch_from_host(bench, threads, asked.method == "graph");
 }
 
@@ -118,6 +121,7 @@ Benchmark dispatch() {
                  .points = grid},
       .methods = {"round-trip", "host", "graph", "device", "fire-and-forget", "tail", "work-queue"},
       .methods_vary_fastest = true,
+      .drivers_leak = true,
       .complete = complete,
       .extent_of = extent_of,
       .run = run};

@@ -117,8 +117,8 @@ std::vector<Figure> run(const Case& asked, Bench& bench) {
                                      .long_steps = shape.is_long()},
                                     bench.stop_rule())
                       .front();
-  if (shape
-          .is_long()) {  // Slots that still hold their chunks would hide uploads that have stopped.
+  // Slots that still hold their chunks would hide uploads that have stopped.
+  if (shape.is_long()) {
     stream.source().renew();
     stream.warm_up();
     stream.verify();

@@ -55,7 +55,7 @@ SizeSweep sweep_of(const Axis& axis, const std::string& text) {
 
 // An item of `sizes_or_chunks`, where "2x" is two chunks.
 struct SizesOrChunks {
-  bool in_chunks;
+  bool in_chunks = false;
   SizeSweep sweep;
 };
 

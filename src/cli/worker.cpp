@@ -5,6 +5,7 @@
 
 #include "benchmarks/benchmarks.hpp"
 #include "device/backends.hpp"
+#include "host/allowance.hpp"
 #include "measure/bench.hpp"
 #include "report/device_json.hpp"
 #include "report/json.hpp"
@@ -86,6 +87,7 @@ Json Worker::ask(const Json& request, Seconds timeout) {
   timed_out_ = false;
   try {
     if (!child_) {
+      memory_at_start_ = host::available_memory();
       child_.emplace(Service(topology_, plan_));
     }
     Json reply = Json::parse(child_->ask(report::dump(request, -1), timeout, interrupts_));
@@ -141,7 +143,9 @@ std::vector<measure::Row> Worker::run(const measure::Benchmark& benchmark,
       rows.push_back(report::row_from_json(reply.at("row")));
       rows.back().figure.timeline = decode(reply.at("timeline"));
     }
-    if (rows.front().status == measure::Status::failed) {
+    // What a driver has leaked comes back only with a new process.
+    const bool bloated = benchmark.drivers_leak && host::available_memory() < memory_at_start_ / 2;
+    if (rows.front().status == measure::Status::failed || bloated) {
       discard();
     }
     return rows;

@@ -35,6 +35,7 @@ class Worker {
   const Interrupts& interrupts_;
   std::optional<Child> child_;
   std::string open_device_;
+  std::uint64_t memory_at_start_ = 0;
   bool timed_out_ = false;
 };
 

@@ -73,6 +73,8 @@ struct Benchmark {
   std::string copy_method;
   /// It takes `--samples` and `--trace`.
   bool records_chunks = false;
+  /// Some lose memory in it, so its worker is replaced once half of what was free has gone.
+  bool drivers_leak = false;
 
   /// Whether a case is run when the user names no method.
   bool (*is_usual)(const Case&, const device::Info&) = [](const Case&, const device::Info&) {

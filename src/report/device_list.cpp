@@ -79,6 +79,8 @@ std::string device_list(const std::vector<device::Info>& devices) {
     line("NUMA node", number(info.numa_node));
     line("compute capability", info.compute_capability);
     line("copy engines", number(info.copy_engines));
+    line_if_any("device queue",
+                info.max_queue_bytes > 0 ? "up to " + format_size(info.max_queue_bytes) : "");
     line("abilities", fmt::format("{}", fmt::join(abilities, ", ")));
   }
   return text;

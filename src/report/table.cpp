@@ -114,7 +114,7 @@ std::vector<Column> columns_for(const Rows& rows) {
       {"ran", "executed", plain},
       {"refused", "refused", plain},
       {.title = "", .text_of_row = signs_of}};
-  if (any_has("executed")) {  // Dispatch has no limit, and needs the room.
+  if (rows.front().unit == "M/s") {  // Such rates have no limit, and need the room.
     std::erase_if(columns, [](const Column& column) { return column.text_of_row == share_text; });
   }
   std::erase_if(columns, [&](const Column& column) {

@@ -33,7 +33,7 @@ TEST_P(DispatchCommand, RunsEveryChildOnceByEachMethodThatTheDeviceHas) {
   const Scratch scratch;
   const Outcome outcome = run_tool(command("--threads 1,300 --output " + scratch.path("r.txt")));
   ASSERT_EQ(outcome.status, 0) << outcome.err << outcome.out;
-  ASSERT_EQ(outcome.rows().size(), 14U);
+  ASSERT_EQ(outcome.rows().size(), 13U);
   const std::map<std::string, bool> able{{"device", info().can(Ability::device_enqueue)},
                                          {"fire-and-forget", info().backend == Backend::cuda},
                                          {"tail", info().backend == Backend::cuda}};
@@ -52,14 +52,14 @@ TEST_P(DispatchCommand, RunsEveryChildOnceByEachMethodThatTheDeviceHas) {
     EXPECT_EQ(row["executed"], row["dispatched"]);
     EXPECT_EQ(row["refused"], 0);
     EXPECT_DOUBLE_EQ(row["value"].get<double>() * row["seconds"].get<double>(), 1e-6);
-    EXPECT_EQ(row.value("p99_seconds", 0.0) >= row["seconds"], method == "round-trip");
+    EXPECT_EQ(row.contains("p99_seconds"), method == "round-trip");
     EXPECT_EQ(row.contains("cpu_seconds"), method == "host" || method == "graph");
   }
   const std::vector<Json> times = outcome.column("/seconds");
   EXPECT_THAT(scratch.read("r.txt"),
               testing::ContainsRegex(
                   "task length.*work-queue +" +
-                  format_duration(Seconds(std::min(times[6], times[13]).get<double>())) + "\n$"));
+                  format_duration(Seconds(std::min(times[6], times[12]).get<double>())) + "\n$"));
 }
 
 TEST_P(DispatchCommand, CountsOnlyTheChildrenThatAFullQueueTook) {
@@ -67,7 +67,10 @@ TEST_P(DispatchCommand, CountsOnlyTheChildrenThatAFullQueueTook) {
       run_tool(command("--threads 5000 --queue-size 16k --method device,work-queue"));
   ASSERT_EQ(outcome.status, 0) << outcome.err << outcome.out;
   const Json launches = outcome.rows().at(0);
-  EXPECT_EQ(launches.value("executed", 5000) + launches.value("refused", 0), 5000);
+  if (info().backend == Backend::cuda) {  // Intel's runtime takes any number.
+    EXPECT_GT(launches["refused"], 0);
+    EXPECT_GE(launches["executed"], 128);
+  }
   const Json tasks = outcome.rows().at(1);
   EXPECT_EQ(tasks["executed"], 4096);
   EXPECT_EQ(tasks["refused"], 904);
@@ -97,6 +100,17 @@ TEST_P(Dispatchers, RunEachTaskOnceForAnyCountAndQueue) {
     const std::uint64_t steps = draw(1, 3);
     RC_ASSERT(measure::dispatch_as_tasks(bench, count, 4 * room)->run(steps).runs == steps * room);
   });
+}
+
+TEST_P(Dispatchers, GiveAPercentileOfAHundredRoundTripsOrMore) {
+  const measure::Topology topology;
+  measure::Bench bench(info(), topology, {});
+  const auto trips = measure::dispatch_round_trips(bench);
+  trips->run(99);
+  EXPECT_EQ(trips->extras()["p99_seconds"], nullptr);
+  trips->forget();
+  const Seconds median = trips->run(100).time / 100;
+  EXPECT_GT(trips->extras()["p99_seconds"], median.count());
 }
 
 TEST_P(Dispatchers, MakeALongStepOfSeveralBatches) {
@@ -173,7 +187,7 @@ TEST(DispatchUsage, NamesWhatCannotBeMeant) {
   for (const auto& [arguments, message] : std::map<std::string, std::string>{
            {"--threads 0", "--threads: '0'"},
            {"--threads 2M", "--threads is 2097152"},
-           {"--queue-size 64", "one entry takes 128 B"},
+           {"--queue-size 64", "at least 128 B"},
            {"--grid --threads 64", "--grid stands in place of --threads"},
            {"--method cdp", "fire-and-forget"}}) {
     const Outcome outcome = run_tool("dispatch " + arguments);

@@ -6,8 +6,8 @@ KERNEL void device_child(uint* counts, uint parent) { run_child(counts, parent);
 
 // `mode` counts as measure::LaunchMode does.
 FUNCTION bool launch_child(uint* counts, uint parent, ulong mode) {
-  const cudaStream_t streams[] = {nullptr, cudaStreamFireAndForget, cudaStreamTailLaunch};
-  device_child<<<1, CHILD_THREADS, 0, streams[mode]>>>(counts, parent);
+  const cudaStream_t named = mode == 1 ? cudaStreamFireAndForget : cudaStreamTailLaunch;
+  device_child<<<1, CHILD_THREADS, 0, mode == 0 ? nullptr : named>>>(counts, parent);
   return cudaGetLastError() == cudaSuccess;
 }
 

@@ -60,6 +60,7 @@ KERNEL GROUP_OF(CHILD_THREADS) void run_tasks(GLOBAL uchar* queue_bytes, ulong q
     BARRIER();
     for (uint task = 0; task < count; ++task) {
       run_child((GLOBAL uint*)(count_bytes + counts_offset), tasks[task]);
+      BARRIER();  // Or the compiler would leave all of the tasks to the one thread that counts.
     }
   }
 }

@@ -21,10 +21,10 @@ std::uint64_t Children::take_runs(std::uint64_t each) {
     const std::uint32_t runs = now[parent].runs - before_[parent].runs;
     const std::uint32_t refusals = now[parent].refusals - before_[parent].refusals;
     if (std::uint64_t{runs} + refusals != each) {
-      throw WrongData(
-          fmt::format("wrong count: {} dispatched {}, of which {} ran and {} were refused",
-                      now.size() > 1 ? fmt::format("parent {}", parent) : "the one parent", each,
-                      runs, refusals));
+      throw WrongData(fmt::format(
+          "wrong count in one sample: {} dispatched {}, of which {} ran and {} were refused",
+          now.size() > 1 ? fmt::format("parent {}", parent) : "the one parent", each, runs,
+          refusals));
     }
     all_runs += runs;
   }

@@ -13,6 +13,7 @@ class Children {
  public:
   static constexpr unsigned threads = 64;  ///< Of each child, as in kernels/dispatch/child.cl.
 
+  /// `queue` should not be the children's own: a read there would wait for any that are late.
   Children(device::Queue& queue, std::uint64_t parents);
 
   [[nodiscard]] DeviceSpan counts() const { return counts_->span(); }

@@ -7,7 +7,9 @@
 namespace linerate::measure {
 
 Dispatcher::Dispatcher(Bench& bench, std::uint64_t parents, std::uint64_t each)
-    : queue_(bench.queue(0, Timer::host)), children_(queue_, parents), each_(each) {}
+    : queue_(bench.queue(0, Timer::host)),
+      children_(bench.queue(1, Timer::host), parents),
+      each_(each) {}
 
 Dispatcher::Outcome Dispatcher::run(std::uint64_t steps) {
   const Seconds taken = time(steps);

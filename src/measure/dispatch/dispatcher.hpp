@@ -30,21 +30,22 @@ class Dispatcher : Immovable {
   /// In a step, each of the parents dispatches `each`.
   Dispatcher(Bench& bench, std::uint64_t parents, std::uint64_t each);
 
-  virtual Seconds time(std::uint64_t steps) = 0;
-
   [[nodiscard]] device::Queue& queue() const { return queue_; }
   [[nodiscard]] DeviceSpan counts() const { return children_.counts(); }
 
  private:
+  virtual Seconds time(std::uint64_t steps) = 0;
+
   device::Queue& queue_;
   Children children_;
   std::uint64_t each_;
 };
 
-// Each gives a route whose step dispatches `count` children. They throw `Unsupported`.
+/// Awaits each launch, which is a step. Its time for a batch is as if all had taken the median.
+std::unique_ptr<Dispatcher> dispatch_round_trips(Bench& bench);
 
-/// Awaits each launch. Its time for a batch is as if all had taken the median.
-std::unique_ptr<Dispatcher> dispatch_round_trips(Bench& bench, std::uint64_t count);
+// The others give a route whose step dispatches `count` children. They throw `Unsupported`.
+
 /// Launches without waiting: one by one, or `recorded` in a graph or a command buffer.
 std::unique_ptr<Dispatcher> dispatch_from_host(Bench& bench, std::uint64_t count, bool recorded);
 

@@ -93,11 +93,7 @@ class WorkQueue final : public FromParents {
 
 std::unique_ptr<Dispatcher> dispatch_from_device(Bench& bench, std::uint64_t count,
                                                  std::uint64_t queue_bytes, LaunchMode mode) {
-  const device::Info& info = bench.info();
-  if (!info.can(device::Ability::device_enqueue)) {
-    throw Unsupported(info.id() + " has no device-side enqueue");
-  }
-  if (mode != LaunchMode::in_order && !info.can(device::Ability::launch_modes)) {
+  if (mode != LaunchMode::in_order && !bench.info().can(device::Ability::launch_modes)) {
     throw Unsupported("only CUDA has this launch mode");
   }
   return std::make_unique<DeviceLaunches>(bench, count, queue_bytes, mode);

@@ -1,6 +1,10 @@
 #include <algorithm>
 #include <ctime>
 
+#include <fmt/core.h>
+#include <linerate/error.hpp>
+
+#include "host/allowance.hpp"
 #include "measure/dispatch/dispatcher.hpp"
 
 namespace linerate::kernels {
@@ -10,10 +14,13 @@ extern const device::Kernel host_child;
 namespace linerate::measure {
 namespace {
 
-// Of one graph, and between two waits. PoCL needs memory for each launch that it holds, and for a
-// command buffer time that grows with the square of its length.
-constexpr std::uint64_t longest_batch = 4096;
+// A driver needs memory for each launch that it holds.
 constexpr std::uint64_t most_unawaited = 65536;
+
+// PoCL's command buffers take time that grows with the square of their length.
+std::uint64_t longest_batch_on(const device::Info& info) {
+  return info.kind == device::Kind::cpu ? 128 : 4096;
+}
 
 device::Launches children(DeviceSpan counts, std::uint64_t count, bool recorded) {
   return {&kernels::host_child, {.group_size = Children::threads}, {counts}, count, recorded};
@@ -27,17 +34,17 @@ Seconds thread_cpu_time() {
 
 class RoundTrips final : public Dispatcher {
  public:
-  RoundTrips(Bench& bench, std::uint64_t count)
-      : Dispatcher(bench, 1, count),
-        count_(count),
-        launch_(queue().create_launches(children(counts(), 1, false))) {}
+  explicit RoundTrips(Bench& bench)
+      : Dispatcher(bench, 1, 1), launch_(queue().create_launches(children(counts(), 1, false))) {}
 
-  [[nodiscard]] Json extras() const override { return {{"p99_seconds", percentile(trips_, 99)}}; }
+  [[nodiscard]] Json extras() const override {
+    return {{"p99_seconds", trips_.size() >= 100 ? Json(percentile(trips_, 99)) : Json()}};
+  }
   void forget() override { trips_.clear(); }
 
  private:
   Seconds time(std::uint64_t steps) override {
-    std::vector<double> batch(steps * count_);
+    std::vector<double> batch(steps);
     for (double& trip : batch) {
       const auto start = Clock::now();
       launch_->enqueue();
@@ -48,7 +55,6 @@ class RoundTrips final : public Dispatcher {
     return Seconds(percentile(batch, 50) * static_cast<double>(batch.size()));
   }
 
-  std::uint64_t count_;
   std::unique_ptr<device::Batch> launch_;
   std::vector<double> trips_;
 };
@@ -56,12 +62,12 @@ class RoundTrips final : public Dispatcher {
 class Sustained final : public Dispatcher {
  public:
   Sustained(Bench& bench, std::uint64_t count, bool recorded)
-      : Dispatcher(bench, 1, count), count_(count) {
-    if (count >= longest_batch) {
-      whole_ = queue().create_launches(children(counts(), longest_batch, recorded));
+      : Dispatcher(bench, 1, count), count_(count), longest_batch_(longest_batch_on(bench.info())) {
+    if (count >= longest_batch_) {
+      whole_ = queue().create_launches(children(counts(), longest_batch_, recorded));
     }
-    if (count % longest_batch > 0) {
-      rest_ = queue().create_launches(children(counts(), count % longest_batch, recorded));
+    if (count % longest_batch_ > 0) {
+      rest_ = queue().create_launches(children(counts(), count % longest_batch_, recorded));
     }
   }
 
@@ -71,7 +77,18 @@ class Sustained final : public Dispatcher {
   void forget() override { cpu_costs_.clear(); }
 
  private:
+  // Intel's runtime never frees 2 KB of each launch that it replays.
+  void check_memory() const {
+    if (host::available_memory() < memory_before_ / 2) {
+      throw OutOfMemory(
+          fmt::format("these launches took half of the {} that the host had free; lower --threads "
+                      "or --max-time",
+                      format_amount(memory_before_)));
+    }
+  }
+
   Seconds time(std::uint64_t steps) override {
+    check_memory();
     Seconds cpu_time = -thread_cpu_time();
     std::uint64_t unawaited = 0;
     const auto start = Clock::now();
@@ -79,13 +96,14 @@ class Sustained final : public Dispatcher {
       for (std::uint64_t left = count_; left > 0;) {
         if (unawaited >= most_unawaited) {
           cpu_time += thread_cpu_time();
+          check_memory();  // While the device is still at work.
           queue().finish();
           cpu_time -= thread_cpu_time();
           unawaited = 0;
         }
-        (left >= longest_batch ? whole_ : rest_)->enqueue();
-        unawaited += std::min(left, longest_batch);
-        left -= std::min(left, longest_batch);
+        (left >= longest_batch_ ? whole_ : rest_)->enqueue();
+        unawaited += std::min(left, longest_batch_);
+        left -= std::min(left, longest_batch_);
       }
     }
     cpu_time += thread_cpu_time();
@@ -96,6 +114,8 @@ class Sustained final : public Dispatcher {
   }
 
   std::uint64_t count_;
+  std::uint64_t longest_batch_;
+  std::uint64_t memory_before_ = host::available_memory();
   std::unique_ptr<device::Batch> whole_;
   std::unique_ptr<device::Batch> rest_;
   std::vector<double> cpu_costs_;
@@ -103,8 +123,8 @@ class Sustained final : public Dispatcher {
 
 }  // namespace
 
-std::unique_ptr<Dispatcher> dispatch_round_trips(Bench& bench, std::uint64_t count) {
-  return std::make_unique<RoundTrips>(bench, count);
+std::unique_ptr<Dispatcher> dispatch_round_trips(Bench& bench) {
+  return std::make_unique<RoundTrips>(bench);
 }
 
 std::unique_ptr<Dispatcher> dispatch_from_host(Bench& bench, std::uint64_t count, bool recorded) {

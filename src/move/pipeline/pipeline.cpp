@@ -121,7 +121,7 @@ Pipeline::Array Pipeline::add(Mode mode, const void* data, std::uint64_t bytes,
 void Pipeline::host_changed(Array array, std::uint64_t offset, std::optional<std::uint64_t> bytes) {
   const std::scoped_lock lock(state().mutex);
   const move::HostArray& changed = state_->arrays.at(array);
-  if (state_->running && !(state_->at_barrier && changed.mode == Mode::read_only)) {
+  if (state_->running && (!state_->at_barrier || changed.mode != Mode::read_only)) {
     throw InvalidState(
         "during a run, only a barrier's function may change an array, and only a read-only one");
   }

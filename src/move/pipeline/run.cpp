@@ -40,13 +40,11 @@ class Run : Immovable {
   void run(Pass& pass, const Controls& controls) {
     std::vector<StageTimes> times(pass.stages.size(), blank_);
     const auto start = Clock::now();
-    halt_.guard([&] {
-      flow({.pass = pass,
-            .index = index_++,
-            .times = times,
-            .statistics = controls.statistics,
-            .halt = halt_});
-    });
+    flow({.pass = pass,
+          .index = index_++,
+          .times = times,
+          .statistics = controls.statistics,
+          .halt = halt_});
     const auto elapsed = Clock::now() - start;
 
     std::vector<Activity> activities;
@@ -72,7 +70,7 @@ class Run : Immovable {
       for (std::size_t at = 0; at < std::min<std::uint64_t>(stations_.size(), chunks); ++at) {
         flows.emplace_back(stations_[at], timelines_.empty() ? nullptr : &timelines_[at], shared);
       }
-      if (halt_.raised()) {  // Making room has failed, and the schedules count on it.
+      if (halt_.raised()) {  // Making room may have failed, and the schedules count on it.
         return;
       }
       std::ranges::for_each(flows, &Flow::start);
