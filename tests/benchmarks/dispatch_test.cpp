@@ -139,6 +139,7 @@ class Refusing final : public measure::Dispatcher {
     steps_ += static_cast<std::uint32_t>(steps);
     const std::array so_far{4 * steps_, 6 * steps_};
     queue().write_and_wait(counts(), so_far.data());
+    queue().finish();
     return Seconds(static_cast<double>(steps));
   }
 

@@ -120,8 +120,11 @@ TEST(CheckUp, RunsWithoutArguments) {
   const Outcome outcome = run_tool("--max-time 10ms --output " + scratch.path("r.json"));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Outcome saved{.out = scratch.read("r.json")};
-  EXPECT_THAT(saved.column("/status"), Each("ok"));
-  EXPECT_THAT(saved.column("/method"), AllOf(Contains("driver"), Contains("linerate")));
+  for (const Json& row : saved.rows()) {  // Only CUDA has every way to dispatch.
+    EXPECT_TRUE(row["status"] == "ok" || row["benchmark"] == "dispatch") << row;
+  }
+  EXPECT_THAT(saved.column("/method"), AllOf(Contains("driver"), Contains("linerate"),
+                                             Contains("double-buffer"), Contains("work-queue")));
   EXPECT_THAT(outcome.out, testing::ContainsRegex("driver.*copy.*naive.*tiled.*padded.*linerate"));
   EXPECT_EQ(saved.json()["schema"], 1);
   EXPECT_EQ(saved.json()["findings"], Json::array());
