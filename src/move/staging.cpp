@@ -37,15 +37,16 @@ std::uint64_t part_size(std::uint64_t bytes, std::uint64_t parts, std::uint64_t 
 // The pieces of one transfer, and the slots of those that are in hand.
 class Pieces : Immovable {
  public:
-  Pieces(device::Queue& queue, std::uint64_t bytes, std::uint64_t piece_bytes, Reuse reuse)
+  Pieces(device::Queue& queue, Stretch whole, std::uint64_t piece_bytes, Reuse reuse)
       : queue_(queue),
-        bytes_(bytes),
+        start_(whole.offset),
+        bytes_(whole.bytes),
         reuse_(reuse),
         piece_bytes_(piece_bytes),
-        helpers_((bytes + bytes_per_helper / 2) / bytes_per_helper),
+        helpers_((bytes_ + bytes_per_helper / 2) / bytes_per_helper),
         slice_bytes_(helpers_ == 0
                          ? piece_bytes_
-                         : part_size(bytes, slices_wanted, smallest_slice, largest_slice)),
+                         : part_size(bytes_, slices_wanted, smallest_slice, largest_slice)),
         ring_(Ring::of(queue)) {}
 
   // After an error, a DMA may still be using a slot that is about to be given back.
@@ -65,7 +66,7 @@ class Pieces : Immovable {
     return divide_up(bytes_before(piece), slice_bytes_);
   }
   [[nodiscard]] Stretch stretch(std::uint64_t piece) const {
-    return {bytes_before(piece), bytes_before(piece + 1) - bytes_before(piece)};
+    return {start_ + bytes_before(piece), bytes_before(piece + 1) - bytes_before(piece)};
   }
   [[nodiscard]] Ring::Slot& slot(std::uint64_t piece) const { return *slots_.at(piece % depth); }
   [[nodiscard]] Ring& ring() const { return *ring_; }
@@ -96,12 +97,13 @@ class Pieces : Immovable {
               const std::uint64_t offset = slice * slice_bytes_;
               const Ring::Slot& holder = slot(offset / piece_bytes_);
               copy(holder, holder.data + offset % piece_bytes_,
-                   Stretch{offset, std::min(slice_bytes_, bytes_ - offset)});
+                   Stretch{start_ + offset, std::min(slice_bytes_, bytes_ - offset)});
             }};
   }
 
  private:
   device::Queue& queue_;
+  std::uint64_t start_;
   std::uint64_t bytes_;
   Reuse reuse_;
   std::uint64_t piece_bytes_;
@@ -162,13 +164,13 @@ std::uint64_t piece_size(std::uint64_t bytes) {
              : std::min(piece, std::bit_floor(team_size() * piece_per_thread));
 }
 
-std::uint64_t stage(device::Queue& queue, Outbound& cargo, std::uint64_t bytes,
+std::uint64_t stage(device::Queue& queue, Outbound& cargo, Stretch stretch,
                     std::uint64_t piece_bytes) {
-  const Filling filling(queue.device(), bytes);
-  Pieces pieces(queue, bytes, piece_bytes, filling.reuse());
+  const Filling filling(queue.device(), stretch.bytes);
+  Pieces pieces(queue, stretch, piece_bytes, filling.reuse());
   Job fill =
-      pieces.job([&filling, &cargo](const Ring::Slot& slot, std::byte* staged, Stretch stretch) {
-        cargo.pack(staged, stretch, filling.of(slot.reuse));
+      pieces.job([&filling, &cargo](const Ring::Slot& slot, std::byte* staged, Stretch slice) {
+        cargo.pack(staged, slice, filling.of(slot.reuse));
       });
   for (;;) {
     while (pieces.take_next()) {
@@ -188,12 +190,12 @@ std::uint64_t stage(device::Queue& queue, Outbound& cargo, std::uint64_t bytes,
   }
 }
 
-std::uint64_t stage(device::Queue& queue, Inbound& cargo, std::uint64_t bytes,
+std::uint64_t stage(device::Queue& queue, Inbound& cargo, Stretch stretch,
                     std::uint64_t piece_bytes) {
   // DMA into lines that a core still caches runs at less than half speed.
-  Pieces pieces(queue, bytes, piece_bytes, Reuse::late);
+  Pieces pieces(queue, stretch, piece_bytes, Reuse::late);
   Job drain = pieces.job([&cargo](const Ring::Slot& /*slot*/, const std::byte* staged,
-                                  Stretch stretch) { cargo.unpack(staged, stretch); });
+                                  Stretch slice) { cargo.unpack(staged, slice); });
   std::uint64_t arrived = 0;
   const auto await_arrival = [&] {
     pieces.slot(arrived).copied->wait();
@@ -224,12 +226,12 @@ std::uint64_t stage(device::Queue& queue, Inbound& cargo, std::uint64_t bytes,
 
 std::uint64_t staged_upload(device::Queue& queue, DeviceSpan destination, const std::byte* source) {
   RangeToDevice cargo(queue, destination, source);
-  return stage(queue, cargo, destination.size, piece_size(destination.size));
+  return stage(queue, cargo, {0, destination.size}, piece_size(destination.size));
 }
 
 std::uint64_t staged_download(device::Queue& queue, std::byte* destination, DeviceSpan source) {
   RangeToHost cargo(queue, destination, source);
-  return stage(queue, cargo, source.size, piece_size(source.size));
+  return stage(queue, cargo, {0, source.size}, piece_size(source.size));
 }
 
 }  // namespace linerate::move

@@ -10,9 +10,9 @@
 // Ordinary memory through the ring. A transfer is cut into pieces, each one DMA, and a piece into
 // slices, each one thread's copy. Only the caller talks to the driver, where threads would contend.
 //
-// The functions return the bytes that they moved, counted from the start. That is less than asked
-// only if other queues have taken the whole ring, if pinning is refused, or if the cargo ends
-// early.
+// The functions return the bytes that they moved, counted from the start of their stretch. That is
+// less than asked only if other queues have taken the whole ring, if pinning is refused, or if the
+// cargo ends early.
 
 namespace linerate::move {
 
@@ -48,10 +48,10 @@ class Inbound : Immovable {
 std::uint64_t piece_size(std::uint64_t bytes);
 
 /// Returns once the source has been read.
-std::uint64_t stage(device::Queue& queue, Outbound& cargo, std::uint64_t bytes,
+std::uint64_t stage(device::Queue& queue, Outbound& cargo, Stretch stretch,
                     std::uint64_t piece_bytes);
 /// Returns once the data has arrived.
-std::uint64_t stage(device::Queue& queue, Inbound& cargo, std::uint64_t bytes,
+std::uint64_t stage(device::Queue& queue, Inbound& cargo, Stretch stretch,
                     std::uint64_t piece_bytes);
 
 // The same, for one range on each side.

@@ -24,22 +24,23 @@ class ListCargo final : public Outbound, public Inbound {
         scratch_(queue) {}
 
   void carry_all() {
-    for (const std::uint64_t bytes = list_.summary().bytes; done_ < bytes;) {
+    const std::uint64_t bytes = list_.summary().bytes;
+    for (std::uint64_t done = 0; done < bytes;) {
+      const Stretch rest{done, bytes - done};
       const std::uint64_t staged =
-          sides_.to_host()
-              ? stage(queue_, static_cast<Inbound&>(*this), bytes - done_, piece_bytes_)
-              : stage(queue_, static_cast<Outbound&>(*this), bytes - done_, piece_bytes_);
+          sides_.to_host() ? stage(queue_, static_cast<Inbound&>(*this), rest, piece_bytes_)
+                           : stage(queue_, static_cast<Outbound&>(*this), rest, piece_bytes_);
       // Just one piece, since the ring may have room after it.
-      done_ += staged > 0 ? staged : by_driver(std::min(piece_bytes_, bytes - done_));
+      done += staged > 0 ? staged : by_driver({done, std::min(piece_bytes_, rest.bytes)});
     }
   }
 
   void pack(std::byte* staged, Stretch stretch, Fill fill) const override {
-    pack_blocks(staged, sides_.source, list_, in_list(stretch), fill);
+    pack_blocks(staged, sides_.source, list_, stretch, fill);
   }
 
   void unpack(const std::byte* staged, Stretch stretch) const override {
-    unpack_blocks(sides_.destination, staged, list_, in_list(stretch));
+    unpack_blocks(sides_.destination, staged, list_, stretch);
   }
 
   bool send(const std::byte* staged, Stretch stretch, const SharedEvent& done) override {
@@ -67,12 +68,8 @@ class ListCargo final : public Outbound, public Inbound {
   }
 
  private:
-  [[nodiscard]] Stretch in_list(Stretch stretch) const {
-    return {done_ + stretch.offset, stretch.bytes};
-  }
-
   const PiecePlan& plan_of(Stretch stretch) {
-    const std::uint64_t number = in_list(stretch).offset / piece_bytes_;
+    const std::uint64_t number = stretch.offset / piece_bytes_;
     if (plans_ != nullptr) {
       return plans_->pieces.at(number);
     }
@@ -87,9 +84,9 @@ class ListCargo final : public Outbound, public Inbound {
     }
   }
 
-  std::uint64_t by_driver(std::uint64_t bytes) {
-    copy_by_driver(queue_, sides_, list_, {done_, bytes}, false);
-    return bytes;
+  std::uint64_t by_driver(Stretch stretch) {
+    copy_by_driver(queue_, sides_, list_, stretch, false);
+    return stretch.bytes;
   }
 
   device::Queue& queue_;
@@ -101,7 +98,6 @@ class ListCargo final : public Outbound, public Inbound {
   std::unique_ptr<Lookahead<PiecePlan>> planning_;  // Without `plans_`.
   PiecePlan current_;
   Scratch scratch_;
-  std::uint64_t done_ = 0;
 };
 
 // Where a device's buffers map in place, the team can copy each block straight to its place.

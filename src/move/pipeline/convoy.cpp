@@ -45,18 +45,17 @@ void Convoy::run(const Gates& gates) {
   gates_ = gates;
   const auto current = enter(queue_.view());  // Or each call would have to switch contexts.
   const std::uint64_t total = starts_.back();
-  while (!refused_ && base_ < total) {
-    const std::uint64_t bytes = std::min(total - base_, most_staged_at_once);
-    std::uint64_t moved = upward_
-                              ? stage(queue_, static_cast<Outbound&>(*this), bytes, piece_bytes_)
-                              : stage(queue_, static_cast<Inbound&>(*this), bytes, piece_bytes_);
+  for (std::uint64_t done = 0; !refused_ && done < total;) {
+    const Stretch next{done, std::min(total - done, most_staged_at_once)};
+    std::uint64_t moved = upward_ ? stage(queue_, static_cast<Outbound&>(*this), next, piece_bytes_)
+                                  : stage(queue_, static_cast<Inbound&>(*this), next, piece_bytes_);
     if (moved == 0) {  // Just one piece goes another way, since the ring may have room after it.
-      moved = std::min(piece_bytes_, total - base_);
-      advance(nullptr, {0, moved}, nullptr);
+      moved = std::min(piece_bytes_, next.bytes);
+      advance(nullptr, {done, moved}, nullptr);
     }
-    base_ += moved;
+    done += moved;
   }
-  advance(nullptr, {0, 0}, nullptr);  // For a convoy that is all pinned.
+  advance(nullptr, {total, 0}, nullptr);  // For a convoy that is all pinned.
   progress_.settle();
 }
 
@@ -94,9 +93,9 @@ Convoy::Part Convoy::part_of(std::size_t transfer, Stretch stretch) const {
     return {transfer, 0, 0, bytes};
   }
   const std::uint64_t start = starts_[transfer];
-  const std::uint64_t from = std::max(start, base_ + stretch.offset);
-  const std::uint64_t to = std::min(start + bytes, base_ + stretch.offset + stretch.bytes);
-  return {transfer, from - base_ - stretch.offset, from - start, to - from};
+  const std::uint64_t from = std::max(start, stretch.offset);
+  const std::uint64_t to = std::min(start + bytes, stretch.offset + stretch.bytes);
+  return {transfer, from - stretch.offset, from - start, to - from};
 }
 
 std::byte* Convoy::host_of(const Part& part) const {
@@ -113,7 +112,7 @@ Activity Convoy::label_of(const Part& part, Activity::Kind kind) const {
 
 template <class Copy>
 void Convoy::copy_slice(Stretch slice, const Copy& copy) const {
-  const std::uint64_t start = base_ + slice.offset;
+  const std::uint64_t start = slice.offset;
   const auto first = std::ranges::upper_bound(starts_, start) - starts_.begin() - 1;
   for (auto index = static_cast<std::size_t>(first); starts_[index] < start + slice.bytes;
        ++index) {
@@ -164,7 +163,7 @@ bool Convoy::fetch(std::byte* staged, Stretch stretch, const SharedEvent& done) 
 // Enqueues the parts of a piece, and the pinned transfers among and after them. False once a gate
 // has refused one.
 bool Convoy::advance(std::byte* staged, Stretch piece, const SharedEvent& done) {
-  const std::uint64_t end = base_ + piece.offset + piece.bytes;
+  const std::uint64_t end = piece.offset + piece.bytes;
   std::uint64_t unannounced = 0;
   while (!refused_ && next_ < transfers_.size() &&
          (transfers_[next_].pinned || starts_[next_] < end)) {

@@ -100,7 +100,6 @@ class Convoy final : Outbound, Inbound {
   Gates gates_;
   Progress progress_;
 
-  std::uint64_t base_ = 0;  // Where the stretches of `stage` count from.
   // How many transfers have come how far. Each count is at most the one before it.
   std::atomic<std::size_t> admitted_ = 0;  // Past their gate.
   std::size_t next_ = 0;                   // Enqueued to their last byte.
