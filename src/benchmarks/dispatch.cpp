@@ -64,10 +64,7 @@ void complete(Case& asked, const device::Info& info) {
 Extent extent_of(const Case& asked) {
   constexpr Seconds slowest_child = std::chrono::microseconds(500);
   const std::uint64_t threads = asked.params.at("threads");
-  if (threads > most_threads) {
-    throw InvalidArgument(
-        fmt::format("--threads is {}, and at most {} is accepted", threads, most_threads));
-  }
+  require_at_most(threads, most_threads, "--threads");
   if (const Json& queue = asked.params.at("queue_bytes");
       !queue.is_null() && queue < DeviceQueue::entry_bytes) {
     throw InvalidArgument(fmt::format("--queue-size is {}, and at least {} is accepted",

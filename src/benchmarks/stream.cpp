@@ -44,14 +44,10 @@ StreamShape shape_of(const Case& asked) {
       .pinned = asked.params.at("memory") == "pinned",
       .global_size = optional("global_size"),
       .local_size = optional("local_size")};
-  const auto at_most = [](std::uint64_t value, std::uint64_t most, const std::string& what) {
-    if (value > most) {
-      throw InvalidArgument(fmt::format("{} is {}, and at most {} is accepted", what, value, most));
-    }
-  };
-  at_most(shape.chunks(), Pipeline::most_chunks, "the number of chunks of " + format_size(chunk));
-  at_most(shape.passes, most_passes, "--passes");
-  at_most(shape.global_size.value_or(0), StreamCheck::most_threads, "--global-size");
+  require_at_most(shape.chunks(), Pipeline::most_chunks,
+                  "the number of chunks of " + format_size(chunk));
+  require_at_most(shape.passes, most_passes, "--passes");
+  require_at_most(shape.global_size.value_or(0), StreamCheck::most_threads, "--global-size");
   return shape;
 }
 

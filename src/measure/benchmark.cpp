@@ -4,9 +4,16 @@
 #include <map>
 #include <utility>
 
+#include <fmt/core.h>
 #include <linerate/error.hpp>
 
 namespace linerate::measure {
+
+void require_at_most(std::uint64_t value, std::uint64_t most, const std::string& what) {
+  if (value > most) {
+    throw InvalidArgument(fmt::format("{} is {}, and at most {} is accepted", what, value, most));
+  }
+}
 
 std::vector<Row> unmeasured_rows(const Benchmark& benchmark, const Case& asked, Status status,
                                  const std::string& reason) {

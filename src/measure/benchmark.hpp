@@ -91,6 +91,9 @@ struct Benchmark {
   std::vector<Figure> (*run)(const Case&, Bench&) = nullptr;
 };
 
+/// For `extent_of`: throws `InvalidArgument`, naming `what`, for a value above `most`.
+void require_at_most(std::uint64_t value, std::uint64_t most, const std::string& what);
+
 /// The rows of a case that gave no figures.
 std::vector<Row> unmeasured_rows(const Benchmark& benchmark, const Case& asked, Status status,
                                  const std::string& reason);

@@ -60,4 +60,11 @@ void check_host_side(const void* host, std::uint64_t bytes) {
   }
 }
 
+// Two ranges overlap if either starts within the other. A start before the other's wraps around.
+bool overlap(device::Address one, std::uint64_t one_bytes, device::Address other,
+             std::uint64_t other_bytes) {
+  return one.allocation == other.allocation &&
+         (other.offset - one.offset < one_bytes || one.offset - other.offset < other_bytes);
+}
+
 }  // namespace linerate::move

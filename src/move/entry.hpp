@@ -37,4 +37,8 @@ DeviceSpan checked_part(Queue queue, DeviceSpan span, std::uint64_t bytes, std::
 /// Throws `InvalidArgument` for a null pointer, or a range that wraps round.
 void check_host_side(const void* host, std::uint64_t bytes);
 
+/// Whether two ranges, neither of them empty, share a byte.
+bool overlap(device::Address one, std::uint64_t one_bytes, device::Address other,
+             std::uint64_t other_bytes);
+
 }  // namespace linerate::move

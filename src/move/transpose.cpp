@@ -88,13 +88,6 @@ class Side {
   std::uint64_t extent_ = 0;
 };
 
-// Two ranges overlap if either starts within the other. A start before the other's wraps around.
-bool overlap(device::Address one, std::uint64_t one_bytes, device::Address other,
-             std::uint64_t other_bytes) {
-  return one.allocation == other.allocation &&
-         (other.offset - one.offset < one_bytes || one.offset - other.offset < other_bytes);
-}
-
 }  // namespace
 
 void transpose(Queue queue, DeviceSpan destination, DeviceSpan source,
@@ -115,8 +108,9 @@ void transpose(Queue queue, DeviceSpan destination, DeviceSpan source,
 
   const auto borrowed = move::enter(queue, move::Capture::allowed);
   const device::Device& device = borrowed->device();
-  if (overlap(device.locate_for_kernel(source, device::Access::read), source.size,
-              device.locate_for_kernel(destination, device::Access::overwrite), destination.size)) {
+  if (move::overlap(device.locate_for_kernel(source, device::Access::read), source.size,
+                    device.locate_for_kernel(destination, device::Access::overwrite),
+                    destination.size)) {
     throw InvalidArgument("the source and the destination overlap; transpose is not in place");
   }
   kernels::transpose(*borrowed, device.traits(), destination, source,

@@ -1,7 +1,6 @@
 #include "move/pipeline/arrays.hpp"
 
 #include <atomic>
-#include <functional>
 #include <utility>
 
 #include <fmt/core.h>
@@ -15,10 +14,12 @@ namespace {
 // For the whole process, so that one pipeline's names mean nothing to another.
 std::atomic<std::uint64_t> last_id = 0;
 
-bool overlap(std::span<const std::byte> one, std::span<const std::byte> other) {
-  constexpr std::less before;
-  return !one.empty() && !other.empty() && before(one.data(), other.data() + other.size()) &&
-         before(other.data(), one.data() + one.size());
+bool share_memory(const HostArray& one, const HostArray& other) {
+  const auto address = [](const HostArray& array) {
+    return device::Address{.offset = reinterpret_cast<std::uintptr_t>(array.data)};
+  };
+  return !one.memory().empty() && !other.memory().empty() &&
+         overlap(address(one), one.bytes, address(other), other.bytes);
 }
 
 }  // namespace
@@ -67,7 +68,7 @@ Pipeline::Array Arrays::add(HostArray array, std::uint64_t value_bytes) {
   }
   for (const auto& [id, other] : by_id_) {
     if ((is_written_back(array.mode) || is_written_back(other.mode)) &&
-        overlap(array.memory(), other.memory())) {
+        share_memory(array, other)) {
       throw InvalidArgument(
           "the array overlaps a registered one, and one of them is written; remove the other "
           "first, or register the memory once as read-write");
