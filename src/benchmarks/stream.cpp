@@ -95,9 +95,6 @@ void describe(Figure& figure, const StreamShape& shape, const std::vector<Stream
 std::vector<Figure> run(const Case& asked, Bench& bench) {
   const StreamShape shape = shape_of(asked);
   Stream stream(bench, asked.method, shape);
-  if (shape.is_long()) {
-    stream.warm_up();
-  }
   std::vector<StreamReport> reports;
   const Track track{.queue = &bench.queue(0, Timer::host),
                     .step = [&] { reports.push_back(stream.run()); },
@@ -107,25 +104,19 @@ std::vector<Figure> run(const Case& asked, Bench& bench) {
   // Windows change between runs, so a later pass may find the data in the host's cache.
   const bool cached =
       bench.fits_in_cache(shape.passes > 1 ? shape.bytes : stream.source().period());
-  Figure figure = measure_bandwidth({.tracks = {track},
-                                     .bytes_per_step = shape.passes * shape.bytes,
-                                     .cache_resident = cached,
-                                     .long_steps = shape.is_long()},
-                                    bench.stop_rule())
-                      .front();
-  // Slots that still hold their chunks would hide uploads that have stopped.
+  Workload workload{
+      .tracks = {track}, .bytes_per_step = shape.passes * shape.bytes, .cache_resident = cached};
   if (shape.is_long()) {
-    stream.source().renew();
-    stream.warm_up();
-    stream.verify();
+    workload.short_step = [&] { stream.warm_up(); };
   }
+  Figure figure = measure_bandwidth(workload, bench.stop_rule()).front();
   describe(figure, shape, reports);
   figure.extras["source_period_bytes"] =
       stream.source().repeats() ? Json(stream.source().period()) : Json();
   // Hits do not cross the link.
   if (const auto link = bench.info().link.limit) {
     set_limit(figure,
-              *link * static_cast<double>(shape.passes * shape.bytes) /
+              *link * static_cast<double>(workload.bytes_per_step) /
                   static_cast<double>(reports.back().moved.uploaded_bytes),
               cached);
   }

@@ -54,17 +54,24 @@ std::vector<Figure> measure_bandwidth(const Workload& workload, const StopRule& 
       (track.*action)();
     }
   };
-  const std::uint64_t steps = workload.long_steps ? 1 : calibrate(batch, rule);
+  std::uint64_t steps = 1;
+  if (workload.short_step) {
+    workload.short_step();
+  } else {
+    steps = calibrate(batch, rule);
+  }
   on_each_track(&Track::prepare);
   pause = workload.idle;
   const std::vector<Estimate> estimates = sample(batch, pause > Seconds::zero() ? 1 : steps, rule);
   on_each_track(&Track::verify);
   // Late steps rewrite what early ones wrote, so a path that had stopped working would pass.
-  if (!workload.long_steps) {
-    on_each_track(&Track::rearm);
+  on_each_track(&Track::rearm);
+  if (workload.short_step) {
+    workload.short_step();
+  } else {
     time_together(workload.tracks, 1, workload.timer);
-    on_each_track(&Track::verify);
   }
+  on_each_track(&Track::verify);
 
   const auto [first_end, last_end] = std::ranges::minmax(estimates, {}, &Estimate::median);
   std::vector<Figure> figures;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "measure/result.hpp"
@@ -17,8 +18,8 @@ struct Workload {
   std::optional<double> limit;  ///< In GB/s, for one track.
   bool cache_resident = false;
   bool limit_binds_caches = false;  ///< Not even cached data can pass the limit.
-  /// The steps are warmed up already, and check themselves. None is run but the samples.
-  bool long_steps = false;
+  /// For steps too long to repeat freely: a short one, awaited, for the warm-up and the last check.
+  std::function<void()> short_step;
 };
 
 /// Verified bandwidth: a figure for each track, timed to its own end, and after several, one for
