@@ -19,9 +19,11 @@ add_executable(linerate_tests
   move/block_checks_test.cpp
   move/copy_blocks_test.cpp
   move/parts_test.cpp
+  move/pipeline/cache_test.cpp
+  move/pipeline/failure_test.cpp
   move/pipeline/model_test.cpp
-  move/pipeline/pipeline_test.cpp
   move/pipeline/planning_test.cpp
+  move/pipeline/scheduling_test.cpp
   move/process_test.cpp
   move/ring_test.cpp
   move/transfer_test.cpp
