@@ -32,8 +32,8 @@ struct PipelineOptions {
 /// Runs the caller's kernels over host arrays of any size, chunk by chunk, within a fixed amount of
 /// device memory. Uploads, kernels and write-backs overlap, and chunks stay cached between passes.
 ///
-/// Any thread may call it. During a run only `cancel` and `statistics` are accepted, and the other
-/// functions throw `InvalidState`.
+/// Any thread may call it. During a run, `cancel` and `statistics` work, as does `host_changed` in
+/// a barrier's function. Other calls throw `InvalidState`.
 class Pipeline {
  public:
   static constexpr std::uint64_t default_chunk_bytes = std::uint64_t{16} << 20U;

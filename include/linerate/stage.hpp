@@ -36,8 +36,8 @@ struct StageTimes {
   std::chrono::nanoseconds elapsed{};
   /// Within the stage's function.
   std::chrono::nanoseconds host{};
-  /// Of the work that it enqueued, summed over the devices. OpenCL tells this only on queues with
-  /// `CL_QUEUE_PROFILING_ENABLE`.
+  /// The queue's time from the start of its work to the end, waits for the function included,
+  /// summed over the devices. OpenCL tells this only on queues with `CL_QUEUE_PROFILING_ENABLE`.
   std::optional<std::chrono::nanoseconds> device;
 };
 

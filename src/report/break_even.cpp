@@ -32,10 +32,9 @@ std::string break_even_table(const std::vector<measure::Row>& rows) {
   }
   return "\n" +
          wrap("  ",
-              "Overhead is more than half of the time for a task below this length, by each "
-              "method's "
-              "best row. Where tasks run side by side, a length is the whole device's time for "
-              "each.") +
+              "Overhead is more than half of the time for a task below this length, "
+              "by each method's best row. Where tasks run side by side, "
+              "a length is the whole device's time for each.") +
          render(lines, {"task length"});
 }
 
