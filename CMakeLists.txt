@@ -24,6 +24,7 @@ endif()
 
 include(cmake/Backends.cmake)
 include(cmake/Kernels.cmake)
+include(cmake/Page.cmake)
 add_subdirectory(src)
 
 if(LINERATE_TESTS)

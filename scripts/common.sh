@@ -10,6 +10,7 @@ build_needs=(
   g++:c++ cmake:cmake ninja-build:ninja pkg-config:pkg-config
   libcli11-dev:CLI/CLI.hpp libfmt-dev:fmt/core.h nlohmann-json3-dev:nlohmann/json.hpp
   libhwloc-dev:hwloc.h libhwy-dev:hwy/highway.h
+  libjs-chart.js:/usr/share/javascript/chart.js/chart.min.js
   opencl-clhpp-headers:CL/opencl.hpp ocl-icd-opencl-dev:CL/cl.h
 )
 

@@ -122,6 +122,8 @@ linerate_add_kernel(linerate_device_launches kernels/dispatch/launch_children.cl
 target_include_directories(linerate_device_launches PRIVATE . "${PROJECT_SOURCE_DIR}/include")
 
 add_library(linerate_tool STATIC
+  device/bus.cpp
+  device/health.cpp
   kernels/copy.cpp
   kernels/memory/sweep.cpp
   measure/arena.cpp
@@ -147,9 +149,11 @@ add_library(linerate_tool STATIC
   measure/peer/limit.cpp
   measure/peer/peer_memory.cpp
   measure/requirements.cpp
+  measure/result.cpp
   measure/rotation.cpp
   measure/route.cpp
   measure/sampling.cpp
+  measure/soak.cpp
   measure/start_line.cpp
   measure/statistics.cpp
   measure/stream/check.cpp
@@ -173,13 +177,29 @@ add_library(linerate_tool STATIC
   benchmarks/transpose.cpp
   report/break_even.cpp
   report/chunk_tables.cpp
+  report/compare/comparison.cpp
+  report/compare/comparison_text.cpp
+  report/compare/fleet.cpp
+  report/compare/fleet_census.cpp
+  report/compare/fleet_text.cpp
+  report/compare/outliers.cpp
+  report/compare/row_keys.cpp
   report/concurrent_tables.cpp
   report/contention.cpp
   report/csv.cpp
   report/device_json.cpp
   report/device_list.cpp
   report/figure_table.cpp
+  report/findings/advice.cpp
+  report/findings/findings.cpp
+  report/findings/machine.cpp
+  report/findings/run.cpp
+  report/findings/speed.cpp
   report/format.cpp
+  report/html/markup.cpp
+  report/html/page.cpp
+  report/html/pictures.cpp
+  report/html/plots.cpp
   report/json.cpp
   report/labels.cpp
   report/layout.cpp
@@ -189,25 +209,35 @@ add_library(linerate_tool STATIC
   report/matrix.cpp
   report/memory_table.cpp
   report/peer_tables.cpp
+  report/prometheus.cpp
   report/sweeps.cpp
   report/table.cpp
   report/trace.cpp
+  report/trends.cpp
+  report/yardsticks.cpp
   cli/arguments.cpp
   cli/axes.cpp
   cli/child.cpp
   cli/collect.cpp
+  cli/file_names.cpp
   cli/interrupts.cpp
+  cli/judging.cpp
   cli/output.cpp
   cli/plan.cpp
   cli/program.cpp
   cli/progress.cpp
   cli/quantities.cpp
+  cli/ranks.cpp
+  cli/rendezvous.cpp
   cli/request.cpp
+  cli/rounds.cpp
+  cli/saved.cpp
   cli/selection.cpp
   cli/sweep.cpp
   cli/transfer_specs.cpp
   cli/words.cpp
   cli/worker.cpp)
+linerate_embed_page(linerate_tool report/html)
 linerate_add_kernel(linerate_tool kernels/check_stream.cl AFTER pattern.cl)
 linerate_add_kernel(linerate_tool kernels/copy_bytes.cl NAMES copy_bytes exchange_bytes)
 linerate_add_kernel(linerate_tool kernels/formula.cl AFTER pattern.cl tally.cl

@@ -16,12 +16,12 @@ struct SuitePart {
 inline const std::map<std::string, std::vector<SuitePart>>& suites() {
   static const std::map<std::string, std::vector<SuitePart>> suites{
       {"nvbandwidth",
-       {{"transfer", {{"--memory", {"pinned"}}}},
+       {{"transfer", {{"--memory", {"pinned"}}, {"--size", {"64MiB"}}}},
         {"memory", {{"--memory", {"pinned"}}, {"--method", {"latency"}}}},
         {"memory", {{"--memory", {"device"}}, {"--method", {"driver"}}}}}},
       {"clpeak",
        {{"memory", {{"--memory", {"device", "local"}}, {"--method", {"read"}}}},
-        {"transfer", {{"--direction", {"h2d", "d2h"}}}},
+        {"transfer", {{"--direction", {"h2d", "d2h"}}, {"--size", {"64MiB"}}}},
         {"dispatch", {{"--method", {"round-trip"}}}}}}};
   return suites;
 }

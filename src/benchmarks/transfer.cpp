@@ -21,6 +21,8 @@ namespace {
 using namespace measure;
 using device::Ability;
 
+constexpr std::uint64_t check_up_bytes = 64 * MiB;
+
 struct Transfer {
   explicit Transfer(const Case& asked)
       : method(asked.method),
@@ -169,7 +171,8 @@ std::vector<Figure> run(const Case& asked, Bench& bench) {
                     .idle = transfer.idle,
                     .bytes_per_step = transfer.bytes,
                     .limit = bench.info().link.limit,
-                    .cache_resident = bench.fits_in_cache(tracks * rotation.arena_bytes())};
+                    .cache_resident = bench.fits_in_cache(tracks * rotation.arena_bytes()),
+                    .may_go_overtime = !transfer.pageable() && transfer.bytes >= check_up_bytes};
   std::deque<Mover> movers;
   for (std::size_t track = 0; track < tracks; ++track) {
     workload.tracks.push_back(
@@ -202,6 +205,19 @@ bool is_usual(const Case& asked, const Setting& setting) {
     return pageable && setting.devices.front().can(Ability::map_buffers);
   }
   return asked.method == "driver" || asked.method == (pageable ? "linerate" : "kernel");
+}
+
+// The check-up also has a few small uploads, which tell from what size transfers are efficient.
+std::vector<Case> complete(Case asked, const Setting& setting) {
+  std::vector<Case> cases;
+  if (setting.check_up && !setting.named.contains("--size") && asked.method == "driver" &&
+      asked.params["memory"] == "pinned" && asked.params["direction"] == "h2d") {
+    for (const std::uint64_t bytes : {4 * KiB, 256 * KiB, 1 * MiB, 4 * MiB}) {
+      cases.emplace_back(asked).params["bytes"] = bytes;
+    }
+  }
+  cases.push_back(std::move(asked));
+  return cases;
 }
 
 std::vector<Case> rows_of(const Case& asked) {
@@ -244,9 +260,10 @@ Benchmark transfer() {
                     .kind = Axis::Kind::sizes,
                     .help = "Sizes of one transfer",
                     .standard = "256MiB",
-                    .in_check_up = "64MiB"}},
+                    .in_check_up = format_size(check_up_bytes)}},
           .methods = {"driver", "kernel", "map", "linerate"},
           .is_usual = is_usual,
+          .complete = complete,
           .rows_of = rows_of,
           .run = run};
 }

@@ -6,6 +6,7 @@
 #include "benchmarks/benchmarks.hpp"
 #include "benchmarks/suites.hpp"
 #include "report/format.hpp"
+#include "report/thresholds.hpp"
 
 namespace linerate::cli {
 namespace {
@@ -39,12 +40,15 @@ class Flags {
     std::vector<std::string_view> names;
     std::vector<std::string_view> extensions;
     for (const report::Format& format : report::formats()) {
-      names.push_back(format.name);
-      extensions.push_back(format.extension);
+      if (format.takes_comparisons || command_.get_name() != "compare") {
+        names.push_back(format.name);
+        extensions.push_back(format.extension);
+      }
     }
     add("--format", "NAME", fmt::format("{}", fmt::join(names, ", ")), std::string(names.front()));
     add("--output", "FILE",
-        fmt::format("Also save the results as {}; repeats", fmt::join(extensions, ", ")));
+        fmt::format("Also save the results as {}. {{host}} and {{rank}} are filled in; repeats",
+                    fmt::join(extensions, ", ")));
   }
 
   void add_timeout() const {
@@ -59,8 +63,23 @@ class Flags {
     add("--precision", "PERCENT", "Stop sampling once the median is known this well",
         standard::precision);
     add("--max-time", "TIME", "Stop sampling one figure after this long", max_time);
+    add("--duration", "TIME", "Measure again and again for this long, and report drift and dips");
+    add("--baseline", "FILE", "Compare with these saved results afterwards");
+    add_threshold();
+    add_judging();
     add_timeout();
     add_output();
+  }
+
+  void add_judging() const {
+    add_switch("--strict", "Exit with 1 for a warning too");
+    add("--expect-link", "LINK",
+        "The PCIe link that this site has, such as gen4x16; less is a fault");
+  }
+
+  void add_threshold() const {
+    add("--threshold", "PERCENT", "How far apart two intervals must be for faster or slower",
+        fmt::format("{:g}%", 100 * report::threshold::change));
   }
 
   void add_switch(const std::string& flag, const std::string& help) const {
@@ -133,8 +152,25 @@ void declare(CLI::App& app, Arguments& arguments) {
   }
 
   CLI::App& report = *app.add_subcommand("report", "Show saved results, in any format");
-  report.add_option("files", arguments.files, "Saved .json results")->type_name("FILE")->required();
+  report.add_option("files", arguments.files, "Saved .json results, or folders of them")
+      ->type_name("FILE")
+      ->required();
+  Flags(report, arguments).add_judging();
   Flags(report, arguments).add_output();
+
+  CLI::App& compare = *app.add_subcommand(
+      "compare", "Compare two saved runs, two devices of one, or a fleet of nodes");
+  compare
+      .add_option("files", arguments.files,
+                  "OLD.json NEW.json; or a folder or more files, for a fleet")
+      ->type_name("FILE")
+      ->required();
+  const Flags comparing(compare, arguments);
+  comparing.add("--across", "A,B", "Two devices of one file, such as cuda:0,opencl:1");
+  comparing.add("--expect-hosts", "COUNT", "A fleet with fewer hosts fails");
+  comparing.add_threshold();
+  comparing.add_judging();
+  comparing.add_output();
 }
 
 // Flags may also come before the command, if the command takes them.
@@ -178,7 +214,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   CLI::App app(
       "Measures how data and work reach a GPU, and sets each verified figure beside the hardware's "
       "limit.\n"
-      "Without a command it runs the check-up: every benchmark at quick settings.",
+      "Without a command it runs the check-up: every benchmark at quick settings, then a verdict.",
       "linerate");
   Arguments arguments;
   declare(app, arguments);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/plan.hpp"
+#include "cli/ranks.hpp"
 #include "cli/selection.hpp"
 #include "cli/worker.hpp"
 
@@ -12,7 +13,8 @@ namespace linerate::cli {
 /// All of them, if `selection` is null.
 void collect_devices(Worker& worker, const Selection* selection, measure::Results& results);
 
-void collect_rows(Worker& worker, const Selection& selection, const Plan& plan,
-                  measure::Results& results);
+/// Those that this process is to measure. There are none if other ranks have taken them all.
+std::vector<device::Info> open_seats(Worker& worker, const Selection& selection, const Plan& plan,
+                                     Neighbours& neighbours, measure::Results& results);
 
 }  // namespace linerate::cli

@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/file_names.hpp"
 #include "cli/words.hpp"
 #include "host/descriptor.hpp"
 
@@ -47,15 +48,16 @@ class Replacement : Immovable {
 };
 
 const Format* format_where(std::string_view Format::* field, const std::string& text,
-                           const Arguments& arguments) {
+                           const Arguments& arguments, std::size_t inputs) {
   std::vector<std::string> accepted;
   for (const Format& format : report::formats()) {
-    accepted.emplace_back(format.*field);
+    if (format.takes_comparisons || arguments.command != "compare") {
+      accepted.emplace_back(format.*field);
+    }
   }
   const Format& format = *std::ranges::find(report::formats(), parse_word(text, accepted), field);
-  if (arguments.files.size() > 1 && !format.takes_several_runs) {
-    throw UsageError(fmt::format("{} holds one run, and {} files were given", format.name,
-                                 arguments.files.size()));
+  if (arguments.command == "report" && inputs > 1 && !format.takes_several_runs) {
+    throw UsageError(fmt::format("{} holds one run, and {} files were given", format.name, inputs));
   }
   return &format;
 }
@@ -81,10 +83,15 @@ fs::path checked_target(const std::string& name, const std::vector<std::string>&
   return target;
 }
 
-fs::path target_of(const std::string& flag, const std::string& name, const Arguments& arguments) {
+fs::path target_of(const std::string& flag, const std::string& pattern,
+                   const std::vector<std::string>& inputs) {
   return for_flag(flag, [&] {
+    const std::string name = fill_in(pattern);
     try {
-      return checked_target(name, arguments.files);
+      if (name != pattern) {
+        fs::create_directories(fs::absolute(name).parent_path());
+      }
+      return checked_target(name, inputs);
     } catch (const std::system_error& error) {
       throw UsageError(fmt::format("cannot write '{}': {}", name, error.code().message()));
     }
@@ -104,16 +111,17 @@ bool succeeds(const Write& write) {
 
 }  // namespace
 
-Outputs::Outputs(const Arguments& arguments)
+Outputs::Outputs(const Arguments& arguments, const std::vector<std::string>& inputs)
     : printed_(for_flag("--format", [&] {
         const std::string standard(report::formats().front().name);
-        return format_where(&Format::name, arguments.last("--format", standard), arguments);
+        return format_where(&Format::name, arguments.last("--format", standard), arguments,
+                            inputs.size());
       })) {
   for (const std::string& name : arguments.all("--output")) {
     const Format* format = for_flag(fmt::format("--output '{}', by its extension", name), [&] {
-      return format_where(&Format::extension, fs::path(name).extension(), arguments);
+      return format_where(&Format::extension, fs::path(name).extension(), arguments, inputs.size());
     });
-    files_.push_back({target_of("--output", name, arguments), format});
+    files_.push_back({target_of("--output", name, inputs), format});
   }
   if (arguments.has("--trace")) {
     const std::string name = arguments.last("--trace", "");
@@ -124,7 +132,7 @@ Outputs::Outputs(const Arguments& arguments)
       throw UsageError(
           fmt::format("--trace takes the name of a file, and '{}' looks like a flag", name));
     }
-    const fs::path target = target_of("--trace", name, arguments);
+    const fs::path target = target_of("--trace", name, inputs);
     if (std::ranges::count(files_, target, &File::path) > 0) {
       throw UsageError(fmt::format("--trace: '{}' is also an --output; name another file", name));
     }
@@ -132,15 +140,21 @@ Outputs::Outputs(const Arguments& arguments)
   }
 }
 
-bool Outputs::save(std::span<const measure::Results> runs) const {
+std::vector<std::string> Outputs::paths() const {
+  std::vector<std::string> names(files_.size());
+  std::ranges::transform(files_, names.begin(), &File::path);
+  return names;
+}
+
+bool Outputs::save(const report::Report& report) const {
   return std::ranges::count_if(files_, [&](const File& file) {
-           return !succeeds([&] { Replacement(file.path).commit(file.format->render(runs)); });
+           return !succeeds([&] { Replacement(file.path).commit(file.format->render(report)); });
          }) == 0;
 }
 
-bool Outputs::print(std::span<const measure::Results> runs) const {
+bool Outputs::print(const report::Report& report) const {
   return succeeds(
-      [&] { host::write_all(STDOUT_FILENO, printed_->render(runs), "cannot write to stdout"); });
+      [&] { host::write_all(STDOUT_FILENO, printed_->render(report), "cannot write to stdout"); });
 }
 
 }  // namespace linerate::cli

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
+#include <string>
 #include <vector>
 
 #include "cli/arguments.hpp"
@@ -12,12 +12,15 @@ namespace linerate::cli {
 /// Where results go: stdout in `--format`, each `--output` file, and that of `--trace`.
 class Outputs {
  public:
-  /// Checks that every file can be written, and is none of the inputs. Throws `UsageError`.
-  explicit Outputs(const Arguments& arguments);
+  /// Checks that every file can be written, and is none of the inputs. A name with `{host}` or
+  /// `{rank}` gets its folder made. Throws `UsageError`.
+  Outputs(const Arguments& arguments, const std::vector<std::string>& inputs);
+
+  [[nodiscard]] std::vector<std::string> paths() const;
 
   /// Each replaces its file atomically. One that fails is reported, and the rest are still tried.
-  [[nodiscard]] bool save(std::span<const measure::Results> runs) const;
-  [[nodiscard]] bool print(std::span<const measure::Results> runs) const;
+  [[nodiscard]] bool save(const report::Report& report) const;
+  [[nodiscard]] bool print(const report::Report& report) const;
 
  private:
   struct File {

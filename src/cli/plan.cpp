@@ -20,6 +20,9 @@ using measure::Benchmark;
 using measure::Case;
 using measure::Json;
 
+// On a busy host, duplex transfers need about three times the check-up's samples.
+constexpr Seconds check_up_overtime = std::chrono::milliseconds(140);
+
 bool contains(const auto& range, const auto& value) {
   return std::ranges::find(range, value) != range.end();
 }
@@ -143,6 +146,11 @@ void Plan::check_row_count(const std::vector<device::Info>& seats) const {
       rows += request.benchmark->rows_of(asked).size();
       rows += records ? request.benchmark->extent_of(asked).chunks : 0;
     }
+    if (constexpr std::size_t most_soaked_rows = 10'000; duration && rows > most_soaked_rows) {
+      throw UsageError(fmt::format(
+          "--duration keeps the history of at most {} rows, and this run has {} or more",
+          most_soaked_rows, rows));
+    }
     if (rows > most_rows) {
       throw UsageError(
           records
@@ -174,6 +182,12 @@ Plan make_plan(const Arguments& arguments, const std::vector<unsigned>& numa_nod
       "--max-time",
       std::ranges::any_of(plan.requests, &Request::preset) ? standard::preset_max_time : max_time,
       parse_duration);
+  if (arguments.command.empty() && !arguments.has("--max-time") && !arguments.has("--suite")) {
+    plan.rule.overtime = check_up_overtime;
+  }
+  if (arguments.has("--duration")) {
+    plan.duration = setting("--duration", "", parse_duration);
+  }
   std::ranges::for_each(plan.requests, check_cases);
   plan.recording = {.samples = arguments.has("--samples"), .trace = arguments.has("--trace")};
 

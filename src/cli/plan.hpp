@@ -15,10 +15,12 @@ struct Plan {
   measure::Recording recording;
   Seconds timeout{};
   bool timeout_named = false;
+  std::optional<Seconds> duration;  ///< For a soak.
 
   [[nodiscard]] Seconds timeout_for(const measure::Benchmark& benchmark,
                                     const measure::Case& asked) const;
   /// Throws `UsageError` for more than `most_rows`, among which recorded chunks count.
+  /// A soak may have fewer.
   void check_row_count(const std::vector<device::Info>& seats) const;
 };
 

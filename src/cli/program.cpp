@@ -6,82 +6,85 @@
 #include <iostream>
 
 #include <fmt/core.h>
-#include <linerate/error.hpp>
 
 #include "cli/collect.hpp"
+#include "cli/file_names.hpp"
+#include "cli/judging.hpp"
 #include "cli/output.hpp"
-#include "report/load.hpp"
+#include "cli/rounds.hpp"
+#include "cli/saved.hpp"
+#include "report/compare/comparison_text.hpp"
 
 namespace linerate::cli {
 namespace {
 
-using measure::Status;
-
-int judge(const measure::Results& results) {
-  const std::vector<measure::Row>& rows = results.rows;
-  if (const auto failed = std::ranges::count(rows, Status::failed, &measure::Row::status)) {
-    tell(fmt::format("{} of {} rows failed", failed, rows.size()));
-    return exit_code::failure;
+measure::Results start_results(const Plan& plan, const measure::Topology& topology, bool listing) {
+  measure::Results results{.version = LINERATE_VERSION, .host = topology.describe_host()};
+  if (!listing) {
+    results.extras["sampling"] = {{"precision", plan.rule.precision},
+                                  {"max_seconds", plan.rule.max_time.count()}};
+    if (plan.duration) {
+      results.extras["sampling"]["duration_seconds"] = plan.duration->count();
+    }
   }
-  if (std::ranges::count(rows, Status::ok, &measure::Row::status) == 0) {
-    tell("no row could be measured");
-    return exit_code::failure;
-  }
-  const auto fails = [](const measure::Json& finding) { return finding.at("level") == "fail"; };
-  return std::ranges::any_of(results.findings, fails) ? exit_code::failure : exit_code::success;
+  return results;
 }
 
 int run_on_devices(const Arguments& arguments) {
   const bool listing = arguments.command == "devices" || arguments.has("--list");
   const measure::Topology topology;
   const Plan plan = make_plan(arguments, topology.numa_nodes());
+  const Judging judging(arguments);
   const Selection selection(
       arguments.list("--device", "all"),
       arguments.has("--platform") ? std::optional(arguments.last("--platform", "")) : std::nullopt);
-  measure::Results results{.version = LINERATE_VERSION, .host = topology.describe_host()};
-  if (!listing) {
-    results.extras["sampling"] = {{"precision", plan.rule.precision},
-                                  {"max_seconds", plan.rule.max_time.count()}};
+  std::vector<std::string> inputs;
+  std::optional<measure::Results> baseline;
+  if (arguments.has("--baseline") && !listing) {
+    inputs.push_back(
+        for_flag("--baseline", [&] { return fill_in(arguments.last("--baseline", "")); }));
+    baseline = load_input(inputs.front());
   }
+  measure::Results results = start_results(plan, topology, listing);
+  judging.apply_to(results);
 
   std::optional<Interrupts> interrupts(std::in_place);
-  const Outputs outputs(arguments);
+  const Outputs outputs(arguments, inputs);
   Worker worker(plan, topology, *interrupts);
   int signal = 0;
   try {
-    listing ? collect_devices(worker, arguments.has("--list") ? &selection : nullptr, results)
-            : collect_rows(worker, selection, plan, results);
+    if (listing) {
+      collect_devices(worker, arguments.has("--list") ? &selection : nullptr, results);
+    } else {
+      Neighbours neighbours(find_launch(), outputs.paths(), *interrupts);
+      run_plan(worker, plan, open_seats(worker, selection, plan, neighbours, results), results);
+    }
   } catch (const Interrupted& interruption) {
     signal = interruption.signal;
     results.complete = false;
   }
-  const bool saved = outputs.save({&results, 1});
+  report::Report report{.runs = {{"this run", &results}}};
+  std::optional<report::Comparison> comparison;
+  if (baseline && !results.had_no_share()) {
+    report.comparison = &comparison.emplace(
+        report::compare_runs({inputs.front(), &*baseline}, report.runs.front(), judging.threshold));
+  }
+  const bool saved = outputs.save(report);
   signal = std::max(signal, interrupts->take());
   interrupts.reset();  // The files are safe, and stdout may block for ever.
-  const bool printed = outputs.print({&results, 1});
+  const bool printed = outputs.print(report);
 
   if (signal != 0) {
     tell("interrupted");
     return exit_code::signal_base + signal;
   }
-  if (!saved || !printed) {
-    return exit_code::failure;
+  const bool regressed = comparison && !comparison->passes();
+  if (regressed) {
+    tell(fmt::format("against '{}': {}", inputs.front(), report::summary_of(*comparison)));
   }
-  return listing ? exit_code::success : judge(results);
-}
-
-int report_saved(const Arguments& arguments) {
-  const Outputs outputs(arguments);
-  std::vector<measure::Results> runs;
-  for (const std::string& file : arguments.files) {
-    try {
-      runs.push_back(report::load(file));
-    } catch (const InvalidArgument& error) {
-      throw UsageError(error.what());
-    }
-  }
-  const bool saved = outputs.save(runs);
-  return outputs.print(runs) && saved ? exit_code::success : exit_code::failure;
+  return (listing || judging.accepts(results)) && saved && printed && !regressed
+             ? exit_code::success
+             : exit_code::failure;
 }
 
 }  // namespace
@@ -96,6 +99,9 @@ int run_program(int argc, const char* const* argv) {
     const std::optional<Arguments> arguments = parse_arguments(argc, argv);
     if (!arguments) {
       return exit_code::success;
+    }
+    if (arguments->command == "compare") {
+      return compare_saved(*arguments);
     }
     return arguments->command == "report" ? report_saved(*arguments) : run_on_devices(*arguments);
   } catch (const UsageError& error) {

@@ -23,9 +23,12 @@ Progress::~Progress() {
   }
 }
 
-void Progress::show(const measure::Case& asked, std::size_t number, std::size_t total) const {
+void Progress::show(const measure::Case& asked, std::size_t number, std::size_t total,
+                    std::optional<Seconds> time_left) const {
   if (on_terminal_) {
     std::string line =
+        time_left ? format_clock_time(std::max(*time_left, Seconds::zero())) + " left, " : "";
+    line +=
         fmt::format("{} {} {}/{}: {}", asked.device, asked.benchmark, number, total, asked.method);
     for (const measure::Json& value : asked.params) {
       line += " " + report::plain(value);

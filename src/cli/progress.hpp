@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "host/immovable.hpp"
+#include "host/units.hpp"
 #include "measure/result.hpp"
 
 namespace linerate::cli {
@@ -14,7 +15,8 @@ class Progress : Immovable {
   Progress();
   ~Progress();
 
-  void show(const measure::Case& asked, std::size_t number, std::size_t total) const;
+  void show(const measure::Case& asked, std::size_t number, std::size_t total,
+            std::optional<Seconds> time_left) const;
 
  private:
   bool on_terminal_;

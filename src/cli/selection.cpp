@@ -152,4 +152,20 @@ Devices Selection::resolve(const Inventory& inventory) const {
   return selected;
 }
 
+std::optional<device::Bus> Selection::survey_bus(const Inventory& inventory) const {
+  const auto has_all_of = [&](std::optional<Backend> backend) {
+    return std::ranges::any_of(
+        items_, [&](const Item& item) { return item.backend == backend && !item.index; });
+  };
+  const bool everything = has_all_of(std::nullopt) && !platform_;
+  if (!everything && !has_all_of(Backend::cuda)) {
+    return std::nullopt;
+  }
+  device::Bus bus = device::survey_bus(inventory.devices());
+  std::erase_if(bus.gpus, [&](const device::BusGpu& gpu) {
+    return !everything && gpu.vendor != device::nvidia;
+  });
+  return bus;
+}
+
 }  // namespace linerate::cli

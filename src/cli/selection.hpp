@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "device/info.hpp"
+#include "device/bus.hpp"
 
 namespace linerate::cli {
 
@@ -33,6 +33,9 @@ class Selection {
   /// The seats: each device once, unless it is named by its number again, to be its own peer.
   /// Throws `UsageError` if one does not exist, and `NoDevice` if there are none.
   [[nodiscard]] std::vector<device::Info> resolve(const Inventory& inventory) const;
+
+  /// The GPUs on the bus that it asks for: all, NVIDIA's for `cuda`, and none if it picks some.
+  [[nodiscard]] std::optional<device::Bus> survey_bus(const Inventory& inventory) const;
 
  private:
   /// Neither field is `all`; a back end alone is all of its devices; an index alone is a number.

@@ -6,6 +6,7 @@
 
 #include "benchmarks/benchmarks.hpp"
 #include "device/backends.hpp"
+#include "device/nvml.hpp"
 #include "host/allowance.hpp"
 #include "measure/bench.hpp"
 #include "report/device_json.hpp"
@@ -53,7 +54,7 @@ class Service {
   }
 
  private:
-  Json answer(const Json& request) {
+  Json answer(Json request) {
     Json list = Json::array();
     if (request.contains("discover")) {
       const device::Census census = device::discover(request["discover"]);
@@ -61,6 +62,9 @@ class Service {
         list.push_back(report::to_json(info));
       }
       return {{"devices", list}, {"problem", census.problem}, {"broken", census.broken}};
+    }
+    if (request.contains("health")) {
+      return report::to_json(device::Info{.health = device::nvml::health(request["health"])});
     }
     if (request.contains("open")) {
       const std::size_t seat = request.at("seat");
@@ -158,6 +162,19 @@ device::Info Worker::open(std::size_t seat, device::Info info) {
     info.problem = error.what();
   }
   return info;
+}
+
+std::optional<device::Health> Worker::read_health(const device::Info& info) {
+  if (!info.is_nvidia() || !info.problem.empty()) {
+    return std::nullopt;
+  }
+  try {
+    return report::device_from_json(
+               ask({{"health", info.pci_address}}, std::max(plan_.timeout, shortest_start_timeout)))
+        .health;
+  } catch (const ChildLost&) {
+    return std::nullopt;
+  }
 }
 
 std::vector<measure::Row> Worker::run(const measure::Benchmark& benchmark,

@@ -25,6 +25,8 @@ class Worker {
   [[nodiscard]] bool has_open(std::size_t seat) const { return open_seats_.contains(seat); }
   /// The case's seats must be open.
   std::vector<measure::Row> run(const measure::Benchmark& benchmark, const measure::Case& asked);
+  /// Its state now. Nothing if it does not tell.
+  std::optional<device::Health> read_health(const device::Info& info);
   /// Whether the last request ran into the timeout.
   [[nodiscard]] bool timed_out() const { return timed_out_; }
 

@@ -10,6 +10,8 @@
 
 #include <linerate/views.hpp>
 
+#include "device/health.hpp"
+
 // What is known about a device, as plain data. Empty strings and zeros mean "not reported".
 
 namespace linerate::device {
@@ -71,8 +73,9 @@ struct Info {
   std::optional<NvLinks> nvlinks;  ///< Nothing if they could not be read.
   bool confidential = false;       ///< Runs in a confidential-computing virtual machine.
   std::set<Ability> abilities;
-  std::string same_as;  ///< The id of an earlier device that is the same hardware.
-  std::string problem;  ///< Why the device cannot be used.
+  std::string same_as;           ///< The id of an earlier device that is the same hardware.
+  std::string problem;           ///< Why the device cannot be used.
+  std::optional<Health> health;  ///< Over a run. Only NVIDIA's GPUs tell it.
 
   /// "cuda:0".
   [[nodiscard]] std::string id() const;
@@ -83,6 +86,8 @@ struct Info {
     return pci_address.empty() ? hardware_id() : pci_address;
   }
   [[nodiscard]] bool can(Ability ability) const { return abilities.contains(ability); }
+  [[nodiscard]] bool is_nvidia() const { return !compute_capability.empty(); }
+  [[nodiscard]] bool is_mig_slice() const { return name.find(" MIG ") != std::string::npos; }
   /// GB/s to and from the device's own memory together, from its clock and bus.
   [[nodiscard]] std::optional<double> memory_limit() const;
 };

@@ -10,7 +10,7 @@ namespace {
 constexpr std::uint64_t load_bytes = 4 * MiB;
 constexpr int load_copies = 128;
 
-Link link_under_load(const Device& device, const Info& info, bool nvidia) {
+Link link_under_load(const Device& device, const Info& info) {
   const auto queue = device.create_queue(Timestamps::off);
   const auto halfway = device.create_event(Timestamps::off);
   const auto source = device.allocate_host(HostKind::staging, load_bytes);
@@ -21,7 +21,7 @@ Link link_under_load(const Device& device, const Info& info, bool nvidia) {
   }
   halfway->wait();
   // NVML comes first: it sees through a hypervisor, where sysfs shows an invented link.
-  Link link = nvidia ? nvml::link(info.pci_address) : Link{};
+  Link link = info.is_nvidia() ? nvml::link(info.pci_address) : Link{};
   // A GPU with a chip-to-chip link also has a PCIe link, which carries no data.
   if (link.kind != LinkKind::chip_to_chip && info.link.kind == LinkKind::chip_to_chip) {
     link = info.link;
@@ -35,8 +35,7 @@ Link link_under_load(const Device& device, const Info& info, bool nvidia) {
 }  // namespace
 
 Info inspect(const Device& device, Info info) {
-  const bool nvidia = !info.compute_capability.empty();
-  if (nvidia) {
+  if (info.is_nvidia()) {
     if (const std::string version = nvml::driver_version(); !version.empty()) {
       info.driver = version;
     }
@@ -56,7 +55,7 @@ Info inspect(const Device& device, Info info) {
     info.link = {.kind = LinkKind::shared_memory};
   } else if (!info.pci_address.empty()) {
     try {
-      info.link = link_under_load(device, info, nvidia);
+      info.link = link_under_load(device, info);
     } catch (const OutOfMemory&) {
       info.link = {};  // A nearly full device can still be measured, without a limit.
     }

@@ -1,7 +1,11 @@
 #include "device/nvml.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <set>
+#include <span>
+#include <utility>
 
 #include "device/link.hpp"
 #include "host/shared_library.hpp"
@@ -38,7 +42,24 @@ struct PciInfo {
   std::array<char, 32> text{};
 };
 
+struct ProcessInfo {
+  unsigned pid = 0;
+  std::uint64_t memory_bytes = 0;
+  std::array<unsigned, 2> instance{};
+};
+
+constexpr int processor_clock = 1;
 constexpr int memory_clock = 2;
+constexpr int corrected = 0;
+constexpr int uncorrected = 1;
+constexpr int since_driver_load = 0;
+constexpr std::uint64_t clocks_are_idle = 0x1;
+constexpr std::array<std::pair<std::uint64_t, Throttle>, 5> throttle_bits{
+    {{0x2, Throttle::clock_setting},
+     {0x4, Throttle::power_cap},
+     {0x8, Throttle::hardware},
+     {0x20 | 0x40, Throttle::heat},
+     {0x80, Throttle::power_brake}}};
 constexpr unsigned most_nvlinks = 64;
 constexpr unsigned far_end_is_switch = 2;
 constexpr unsigned nvlink_megabytes_per_second = 164;
@@ -70,16 +91,22 @@ Handle find_gpu(const std::string& pci_address) {
   return succeeds("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &gpu) ? gpu : nullptr;
 }
 
+template <class Value, class... Arguments>
+std::optional<Value> answer(const char* name, Handle gpu, Arguments... arguments) {
+  Value value = 0;
+  return gpu != nullptr && succeeds(name, gpu, arguments..., &value) ? std::optional(value)
+                                                                     : std::nullopt;
+}
+
 template <class... Arguments>
 unsigned number(const char* name, Handle gpu, Arguments... arguments) {
-  unsigned value = 0;
-  return gpu != nullptr && succeeds(name, gpu, arguments..., &value) ? value : 0;
+  return answer<unsigned>(name, gpu, arguments...).value_or(0);
 }
 
 unsigned field(Handle gpu, unsigned id, unsigned scope) {
-  FieldValue answer{.field = id, .scope = scope};
-  return succeeds("nvmlDeviceGetFieldValues", gpu, 1, &answer) && answer.status == 0 ? answer.value
-                                                                                     : 0;
+  FieldValue reply{.field = id, .scope = scope};
+  return succeeds("nvmlDeviceGetFieldValues", gpu, 1, &reply) && reply.status == 0 ? reply.value
+                                                                                   : 0;
 }
 
 Link chip_to_chip_link(Handle gpu) {
@@ -100,6 +127,20 @@ std::string far_end_of(Handle gpu, unsigned link) {
   return succeeds("nvmlDeviceGetNvLinkRemotePciInfo_v2", gpu, link, &pci)
              ? format_pci_address(pci.domain, pci.bus, pci.device, 0)
              : "";
+}
+
+// In a container the numbers may be the host's, so this process is known only to be one of them.
+std::optional<unsigned> other_processes(Handle gpu) {
+  std::array<ProcessInfo, 256> processes{};
+  unsigned count = processes.size();
+  if (!succeeds("nvmlDeviceGetComputeRunningProcesses_v3", gpu, &count, processes.data())) {
+    return std::nullopt;
+  }
+  std::set<unsigned> pids;
+  for (const ProcessInfo& process : std::span(processes).first(count)) {
+    pids.insert(process.pid);
+  }
+  return std::max<std::size_t>(pids.size(), 1) - 1;
 }
 
 }  // namespace
@@ -164,6 +205,32 @@ std::optional<NvLinks> nvlinks(const std::string& pci_address) {
     }
   }
   return links;
+}
+
+std::optional<Health> health(const std::string& pci_address) {
+  Handle gpu = find_gpu(pci_address);
+  if (gpu == nullptr) {
+    return std::nullopt;
+  }
+  Health now;
+  const auto reasons =
+      answer<std::uint64_t>("nvmlDeviceGetCurrentClocksEventReasons", gpu).value_or(0);
+  for (const auto& [bits, throttle] : throttle_bits) {
+    if ((reasons & bits) != 0 && (reasons & clocks_are_idle) == 0) {
+      now.throttles.insert(throttle);
+    }
+  }
+  if (!now.throttles.empty()) {
+    now.throttled_clock_mhz = answer<unsigned>("nvmlDeviceGetClockInfo", gpu, processor_clock);
+  }
+  const auto ecc_errors = [&](int kind) {
+    return answer<std::uint64_t>("nvmlDeviceGetTotalEccErrors", gpu, kind, since_driver_load);
+  };
+  now.pcie_replays = answer<unsigned>("nvmlDeviceGetPcieReplayCounter", gpu);
+  now.corrected_ecc_errors = ecc_errors(corrected);
+  now.uncorrected_ecc_errors = ecc_errors(uncorrected);
+  now.other_processes = other_processes(gpu);
+  return now;
 }
 
 }  // namespace linerate::device::nvml

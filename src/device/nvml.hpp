@@ -24,4 +24,7 @@ Link link(const std::string& pci_address);
 
 std::optional<NvLinks> nvlinks(const std::string& pci_address);
 
+/// Its state now. The calling process is taken to have the GPU open.
+std::optional<Health> health(const std::string& pci_address);
+
 }  // namespace linerate::device::nvml

@@ -30,6 +30,15 @@ std::string format_duration(Seconds time) {
   return format_scaled(time.count() * 1e9, 1000, {"ns", "us", "ms", "s"});
 }
 
+std::string format_clock_time(Seconds time) {
+  const double seconds = std::floor(time.count());
+  if (seconds < 60) {
+    return fmt::format("0:00:{:04.1f}", std::floor(10 * time.count()) / 10);
+  }
+  return fmt::format("{:.0f}:{:02.0f}:{:02.0f}", std::floor(seconds / 3600),
+                     std::floor(std::fmod(seconds, 3600) / 60), std::fmod(seconds, 60));
+}
+
 std::string format_size(std::uint64_t bytes) {
   struct Unit {
     std::string_view name;

@@ -41,6 +41,9 @@ std::string format_figure(double value);
 /// "2.31 us", "4.84 ms".
 std::string format_duration(Seconds time);
 
+/// "1:02:03", or "0:00:02.5" within the first minute.
+std::string format_clock_time(Seconds time);
+
 /// A size without rounding: "256 MiB", "200 MB", "4099 B".
 std::string format_size(std::uint64_t bytes);
 

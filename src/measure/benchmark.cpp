@@ -36,15 +36,18 @@ void add_shares_of_copy(const Benchmark& benchmark, std::span<Row> rows) {
   if (benchmark.copy_method.empty()) {
     return;
   }
+  const auto is_own = [&](const Row& row) {
+    return row.is_ok() && row.id.benchmark == benchmark.name;
+  };
   std::map<std::string, double> copies;
   for (const Row& row : rows) {
-    if (row.status == Status::ok && row.id.method == benchmark.copy_method) {
+    if (is_own(row) && row.id.method == benchmark.copy_method) {
       copies[row.id.device + row.id.params.dump()] = row.figure.value;
     }
   }
   for (Row& row : rows) {
     if (const auto copy = copies.find(row.id.device + row.id.params.dump());
-        row.status == Status::ok && copy != copies.end()) {
+        is_own(row) && copy != copies.end()) {
       row.figure.extras["share_of_copy"] = row.figure.value / copy->second;
     }
   }

@@ -122,8 +122,8 @@ void require_at_most(std::uint64_t value, std::uint64_t most, const std::string&
 std::vector<Row> unmeasured_rows(const Benchmark& benchmark, const Case& asked, Status status,
                                  const std::string& reason);
 
-/// Gives each figure its `share_of_copy`, where `rows` has the copy with the same device and
-/// params. The rows are of one benchmark.
+/// Gives each of the benchmark's figures its `share_of_copy`, where `rows` has the copy with the
+/// same device and params.
 void add_shares_of_copy(const Benchmark& benchmark, std::span<Row> rows);
 
 /// Runs a case. Skips and failures are rows too.

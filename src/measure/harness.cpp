@@ -96,7 +96,8 @@ std::vector<Figure> measure_bandwidth(const Workload& workload, const StopRule& 
   }
   on_each_track(&Track::prepare);
   pause = workload.idle;
-  const std::vector<Estimate> estimates = sample(batch, pause > Seconds::zero() ? 1 : steps, rule);
+  const std::vector<Estimate> estimates =
+      sample(batch, pause > Seconds::zero() ? 1 : steps, rule, workload.may_go_overtime);
   on_each_track(&Track::verify);
   // Late steps rewrite what early ones wrote, so a path that had stopped working would pass.
   on_each_track(&Track::rearm);

@@ -18,6 +18,7 @@ struct Workload {
   std::optional<double> limit;  ///< In GB/s, for one track.
   bool cache_resident = false;
   bool limit_binds_caches = false;  ///< Not even cached data can pass the limit.
+  bool may_go_overtime = false;
   /// For steps too long to repeat freely: a short one, awaited, for the warm-up and the last check.
   std::function<void()> short_step;
 };

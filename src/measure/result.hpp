@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include <linerate/stage.hpp>
 #include <nlohmann/json.hpp>
 
+#include "device/bus.hpp"
 #include "device/info.hpp"
 
 namespace linerate::measure {
@@ -33,6 +35,17 @@ struct Case {
 /// The `device` of a row that totals several.
 inline constexpr const char* all_devices = "all";
 
+/// Some consecutive rounds of a row that is measured again and again. Times count from the start of
+/// the run.
+struct Period {
+  double from_seconds = 0;
+  double to_seconds = 0;
+  std::uint64_t rounds = 0;
+  double mean = 0;
+  double worst = 0;
+  double worst_seconds = 0;
+};
+
 /// What a benchmark found for one row.
 struct Figure {
   double value = 0;
@@ -42,6 +55,7 @@ struct Figure {
   Json extras = Json::object();    ///< Further fields of the row.
   std::vector<Activity> timeline;  ///< For a trace. Result files do not hold it.
   std::string wrong;               ///< Fails this row alone, among those of one case.
+  std::vector<Period> history;     ///< Under `--duration`.
 };
 
 /// The field that holds a list with an object for each chunk.
@@ -59,8 +73,28 @@ struct Row {
   std::string better;
   Figure figure;  ///< Meaningful only if the status is `ok`.
 
-  /// Null if the row has no such field.
-  [[nodiscard]] Json extra(const char* field) const { return figure.extras.value(field, Json()); }
+  [[nodiscard]] bool is_ok() const { return status == Status::ok; }
+  /// Whether its benchmark is one of what devices do together.
+  [[nodiscard]] bool spans_devices() const {
+    return id.benchmark == "concurrent" || id.benchmark == "peer";
+  }
+  /// Both are null if the row has no such field.
+  [[nodiscard]] const Json& extra(const char* field) const;
+  [[nodiscard]] const Json& param(const char* name) const;
+  /// A figure of this row's kind, turned so that more is better.
+  [[nodiscard]] double speed_of(double value) const {
+    return better == "lower" ? 1 / value : value;
+  }
+  /// The interval, or the value alone if there is none. An interval that does not hold the value,
+  /// as when someone has typed in the figure that they expect, is moved there.
+  [[nodiscard]] std::array<double, 2> bounds() const;
+};
+
+/// The part that one of several ranks on a host has taken.
+struct Share {
+  unsigned rank = 0;
+  unsigned ranks_on_host = 0;
+  std::vector<std::string> left_to_others;  ///< Devices that it saw.
 };
 
 struct Results {
@@ -68,9 +102,20 @@ struct Results {
   bool complete = true;
   Json host = Json::object();
   std::vector<device::Info> devices;
-  Json findings = Json::array();
+  Json findings = Json::array();  ///< As a file had them. `report::find_all` gives today's.
   std::vector<Row> rows;
+  std::map<std::string, std::string> broken_backends;  ///< With what each answered.
+  std::optional<device::Bus> bus;                      ///< If every GPU was asked for.
+  std::optional<device::Link> expected_link;
+  std::optional<Share> share;
   Json extras = Json::object();  ///< Further fields of the file.
+
+  /// Null if there is none.
+  [[nodiscard]] const device::Info* device(const std::string& id) const;
+  /// Whether other ranks took all of the devices.
+  [[nodiscard]] bool had_no_share() const { return share && devices.empty(); }
+  /// Whether it is what `linerate devices` gives.
+  [[nodiscard]] bool lists_devices() const { return rows.empty() && !extras.contains("sampling"); }
 };
 
 }  // namespace linerate::measure

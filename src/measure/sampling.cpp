@@ -31,8 +31,10 @@ std::uint64_t calibrate(const Batch& batch, const StopRule& rule, Timer timer) {
   return steps;
 }
 
-std::vector<Estimate> sample(const Batch& batch, std::uint64_t steps, const StopRule& rule) {
+std::vector<Estimate> sample(const Batch& batch, std::uint64_t steps, const StopRule& rule,
+                             bool may_go_overtime) {
   const auto deadline = Clock::now() + rule.max_time;
+  const auto last_deadline = deadline + (may_go_overtime ? rule.overtime : Seconds::zero());
   std::vector<std::vector<double>> series;
   for (std::size_t taken = 1, next_look = 1;; ++taken) {
     const std::vector<Seconds> times = batch(steps);
@@ -43,12 +45,14 @@ std::vector<Estimate> sample(const Batch& batch, std::uint64_t steps, const Stop
       }
       series[figure].push_back(times[figure].count() / static_cast<double>(steps));
     }
-    const bool time_is_up = Clock::now() >= deadline;
+    const auto now = Clock::now();
+    const bool time_is_up = now >= last_deadline;
+    const double precision = std::max(rule.precision, now < deadline ? 0 : comparable_precision);
     if (time_is_up || taken >= next_look) {
       std::vector<Estimate> estimates(series.size());
       std::ranges::transform(series, estimates.begin(), estimate_median);
       if (time_is_up || std::ranges::all_of(estimates, [&](const Estimate& estimate) {
-            return estimate.within(rule.precision);
+            return estimate.within(precision);
           })) {
         return estimates;
       }

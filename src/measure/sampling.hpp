@@ -10,10 +10,16 @@
 
 namespace linerate::measure {
 
+/// Two intervals this narrow are 5% apart if their figures differ by 10%.
+inline constexpr double comparable_precision = 0.025;
+
 /// When the sampling of one figure stops.
 struct StopRule {
   double precision = 0.01;
   Seconds max_time{1};
+  /// What a figure that runs are compared by may take on top, while it is known less well than
+  /// `comparable_precision`.
+  Seconds overtime{};
 };
 
 /// What a benchmark that works in chunks is asked to tell about each.
@@ -29,6 +35,7 @@ using Batch = std::function<std::vector<Seconds>(std::uint64_t steps)>;
 std::uint64_t calibrate(const Batch& batch, const StopRule& rule, Timer timer = Timer::host);
 
 /// Runs batches until every figure is precise enough or the time is up. Gives seconds for a step.
-std::vector<Estimate> sample(const Batch& batch, std::uint64_t steps, const StopRule& rule);
+std::vector<Estimate> sample(const Batch& batch, std::uint64_t steps, const StopRule& rule,
+                             bool may_go_overtime = false);
 
 }  // namespace linerate::measure

@@ -46,6 +46,13 @@ double percentile(std::vector<double> samples, unsigned percent) {
   return *found;
 }
 
+double median_deviation(std::vector<double> samples, double centre) {
+  for (double& sample : samples) {
+    sample = std::abs(sample - centre);
+  }
+  return percentile(std::move(samples), 50);
+}
+
 double spread(double value, const std::array<double, 2>& interval) {
   return std::max(interval[1] / value, value / interval[0]) - 1;
 }

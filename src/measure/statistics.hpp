@@ -24,6 +24,9 @@ Estimate estimate_median(std::vector<double> samples);
 /// The least sample that `percent` of them do not exceed. They must not be empty.
 double percentile(std::vector<double> samples, unsigned percent);
 
+/// The median distance of `samples` from `centre`; of two middle ones, the lesser.
+double median_deviation(std::vector<double> samples, double centre);
+
 /// By what share the further end of `interval` differs from `value`. Times and the rates made
 /// from them have the same spread.
 double spread(double value, const std::array<double, 2>& interval);

@@ -28,6 +28,12 @@ std::vector<unsigned> members_of(hwloc_const_bitmap_t set) {
 
 }  // namespace
 
+std::string host_name() {
+  utsname system{};
+  uname(&system);
+  return std::data(system.nodename);
+}
+
 Topology::Topology() : topology_(nullptr, hwloc_topology_destroy) {
   hwloc_topology_t created = nullptr;
   if (hwloc_topology_init(&created) == 0) {
@@ -88,7 +94,7 @@ Json Topology::describe_host() const {
   hwloc_obj_t package = hwloc_get_obj_by_type(topology_.get(), HWLOC_OBJ_PACKAGE, 0);
   const char* model =
       package != nullptr ? hwloc_obj_get_info_by_name(package, "CPUModel") : nullptr;
-  return {{"name", std::data(system.nodename)},
+  return {{"name", host_name()},
           {"time", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
           {"system", fmt::format("{} {} {}", std::data(system.sysname), std::data(system.release),
                                  std::data(system.machine))},

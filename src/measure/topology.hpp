@@ -13,6 +13,8 @@ struct hwloc_topology;
 
 namespace linerate::measure {
 
+std::string host_name();
+
 /// The host's caches and NUMA nodes, as far as this process may use them.
 class Topology {
  public:

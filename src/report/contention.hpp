@@ -4,20 +4,20 @@
 #include <vector>
 
 #include "measure/result.hpp"
+#include "report/thresholds.hpp"
 
 namespace linerate::report {
 
 /// How fast a device's transfer is while another device's runs beside it.
 struct Contention {
-  /// Noise stays above this, and two devices behind one link get about half each.
-  static constexpr double least_unhindered_share = 0.8;
-
   std::string device;
   std::string peer;
   std::string direction;
   double share_of_alone = 0;
 
-  [[nodiscard]] bool is_slowed() const { return share_of_alone < least_unhindered_share; }
+  [[nodiscard]] bool is_slowed() const {
+    return share_of_alone < threshold::least_unhindered_share;
+  }
 };
 
 /// From the rows of `concurrent` that time each device alone and in pairs.

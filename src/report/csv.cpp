@@ -95,7 +95,7 @@ std::vector<Json> row_records(const measure::Results& results) {
       } else if (key == "interval") {
         record["interval_low"] = value.is_null() ? value : value[0];
         record["interval_high"] = value.is_null() ? value : value[1];
-      } else {
+      } else if (key != "history") {
         record[key] = value;
       }
     }

@@ -1,139 +1,98 @@
 #include "report/device_json.hpp"
 
 #include <charconv>
-#include <type_traits>
+#include <tuple>
 
-#include "report/names.hpp"
+#include "report/fields.hpp"
 
 namespace linerate::report {
-namespace {
 
-using measure::Json;
+using device::Bus;
+using device::BusGpu;
+using device::Health;
+using device::Info;
+using device::Link;
 
-// The one list of fields, for writing and for reading.
-template <class Link, class Visit>
-void each_link_field(Link& link, const Visit& visit) {
-  visit("kind", link.kind);
-  visit("generation", link.generation);
-  visit("width", link.width);
-  visit("max_generation", link.max_generation);
-  visit("max_width", link.max_width);
-  visit("limit", link.limit);
-}
+template <>
+inline constexpr auto fields_of<Link> =
+    std::tuple{field("kind", &Link::kind),           field("generation", &Link::generation),
+               field("width", &Link::width),         field("max_generation", &Link::max_generation),
+               field("max_width", &Link::max_width), field("limit", &Link::limit)};
 
-template <class Info, class Visit>
-void each_field(Info& info, const Visit& visit) {
-  visit("name", info.name);
-  visit("uuid", info.uuid);
-  visit("kind", info.kind);
-  visit("platform", info.platform);
-  visit("platform_index", info.platform_index);
-  visit("index_in_platform", info.index_in_platform);
-  visit("driver", info.driver);
-  visit("api", info.api);
-  visit("memory_bytes", info.memory_bytes);
-  visit("max_buffer_bytes", info.max_buffer_bytes);
-  visit("max_queue_bytes", info.max_queue_bytes);
-  visit("cache_bytes", info.cache_bytes);
-  visit("compute_units", info.compute_units);
-  visit("clock_mhz", info.clock_mhz);
-  visit("memory_clock_mhz", info.memory_clock_mhz);
-  visit("memory_bus_bits", info.memory_bus_bits);
-  visit("compute_capability", info.compute_capability);
-  visit("copy_engines", info.copy_engines);
-  visit("pci_address", info.pci_address);
-  visit("numa_node", info.numa_node);
-  visit("link", info.link);
-  visit("nvlinks", info.nvlinks);
-  visit("confidential", info.confidential);
-  visit("abilities", info.abilities);
-  visit("same_as", info.same_as);
-  visit("problem", info.problem);
-}
+template <>
+inline constexpr auto fields_of<Health> =
+    std::tuple{field("throttles", &Health::throttles),
+               field("throttled_clock_mhz", &Health::throttled_clock_mhz),
+               field("pcie_replays", &Health::pcie_replays),
+               field("corrected_ecc_errors", &Health::corrected_ecc_errors),
+               field("uncorrected_ecc_errors", &Health::uncorrected_ecc_errors),
+               field("other_processes", &Health::other_processes)};
 
-template <class Value>
-Json encode(const Value& value) {
-  if constexpr (std::is_enum_v<Value>) {
-    return name_of(value);
-  } else if constexpr (std::is_same_v<Value, bool>) {
-    return value;
-  } else {
-    return value == Value{} ? Json() : Json(value);
-  }
-}
+template <>
+inline constexpr auto fields_of<Info> =
+    std::tuple{field("name", &Info::name),
+               field("uuid", &Info::uuid),
+               field("kind", &Info::kind),
+               field("platform", &Info::platform),
+               field("platform_index", &Info::platform_index),
+               field("index_in_platform", &Info::index_in_platform),
+               field("driver", &Info::driver),
+               field("api", &Info::api),
+               field("memory_bytes", &Info::memory_bytes),
+               field("max_buffer_bytes", &Info::max_buffer_bytes),
+               field("max_queue_bytes", &Info::max_queue_bytes),
+               field("cache_bytes", &Info::cache_bytes),
+               field("compute_units", &Info::compute_units),
+               field("clock_mhz", &Info::clock_mhz),
+               field("memory_clock_mhz", &Info::memory_clock_mhz),
+               field("memory_bus_bits", &Info::memory_bus_bits),
+               field("compute_capability", &Info::compute_capability),
+               field("copy_engines", &Info::copy_engines),
+               field("pci_address", &Info::pci_address),
+               field("numa_node", &Info::numa_node),
+               field("link", &Info::link),
+               field("nvlinks", &Info::nvlinks),
+               field("confidential", &Info::confidential),
+               field("abilities", &Info::abilities),
+               field("same_as", &Info::same_as),
+               field("problem", &Info::problem),
+               field("health", &Info::health)};
 
-template <class Value>
-Json encode(const std::optional<Value>& value) {
-  return measure::or_null(value);
-}
+template <>
+inline constexpr auto fields_of<BusGpu> =
+    std::tuple{field("pci_address", &BusGpu::pci_address), field("vendor", &BusGpu::vendor),
+               field("driver", &BusGpu::driver), field("display", &BusGpu::display),
+               field("found_as", &BusGpu::found_as)};
 
-Json encode(const std::set<device::Ability>& abilities) {
-  Json names = Json::array();
-  for (const device::Ability ability : abilities) {
-    names.push_back(name_of(ability));
-  }
-  return names;
-}
+template <>
+inline constexpr auto fields_of<Bus> =
+    std::tuple{field("gpus", &Bus::gpus), field("unplaced", &Bus::unplaced),
+               field("confined_by", &Bus::confined_by)};
 
-Json encode(const device::Link& link) {
-  Json json;
-  each_link_field(link, [&](const char* key, const auto& field) { json[key] = encode(field); });
-  return json;
-}
-
-template <class Value>
-void decode(const Json& json, Value& value) {
-  if constexpr (std::is_enum_v<Value>) {
-    value = value_named<Value>(json.get<std::string>());
-  } else {
-    json.get_to(value);
-  }
-}
-
-template <class Value>
-void decode(const Json& json, std::optional<Value>& value) {
-  value = json.get<Value>();
-}
-
-void decode(const Json& json, std::set<device::Ability>& abilities) {
-  for (const Json& name : json) {
-    // A later release may know more abilities, within the same schema.
-    if (const auto ability = find_named<device::Ability>(name.get<std::string>())) {
-      abilities.insert(*ability);
-    }
-  }
-}
-
-void decode(const Json& json, device::Link& link);
-
-auto reader_of(const Json& object) {
-  return [&object](const char* key, auto& field) {
-    if (const auto found = object.find(key); found != object.end() && !found->is_null()) {
-      decode(*found, field);
-    }
-  };
-}
-
-void decode(const Json& json, device::Link& link) { each_link_field(link, reader_of(json)); }
-
-}  // namespace
-
-Json to_json(const device::Info& info) {
+Json to_json(const Info& info) {
   Json json{{"id", info.id()}};
-  each_field(info, [&](const char* key, const auto& field) { json[key] = encode(field); });
+  json.update(encode(info));
   return json;
 }
 
-device::Info device_from_json(const Json& json) {
+Json to_json(const Bus& bus) { return encode(bus); }
+
+Info device_from_json(const Json& json) {
   const std::string id = json.at("id");
-  device::Info info;
+  Info info;
   info.backend = id.starts_with("cuda") ? Backend::cuda : Backend::opencl;
   std::from_chars(id.data() + (id.find(':') + 1), id.data() + id.size(), info.index);
   if (info.id() != id) {
     throw InvalidArgument(fmt::format("'{}' is not a device id", id));
   }
-  each_field(info, reader_of(json));
+  decode(json, info);
   return info;
+}
+
+Bus bus_from_json(const Json& json) {
+  Bus bus;
+  decode(json, bus);
+  return bus;
 }
 
 }  // namespace linerate::report

@@ -11,26 +11,6 @@ namespace {
 
 using device::LinkKind;
 
-std::string describe_link(const device::Link& link) {
-  std::string text;
-  switch (link.kind) {
-    case LinkKind::unknown:
-      return "link not identified";
-    case LinkKind::shared_memory:
-      return "shares the host's memory";
-    case LinkKind::chip_to_chip:
-      text = "chip-to-chip link";
-      break;
-    case LinkKind::pcie:
-      text = fmt::format("PCIe {}.0 x{}", link.generation, link.width);
-      if (link.max_generation > link.generation || link.max_width > link.width) {
-        text += fmt::format(" of {}.0 x{} possible", link.max_generation, link.max_width);
-      }
-      break;
-  }
-  return link.limit ? fmt::format("{}, limit {} GB/s", text, format_figure(*link.limit)) : text;
-}
-
 std::string describe_nvlinks(const device::NvLinks& links) {
   std::string text;
   for (const auto& [far_end, limit] : links) {
@@ -42,6 +22,30 @@ std::string describe_nvlinks(const device::NvLinks& links) {
 std::string number(std::optional<unsigned> value) { return value ? std::to_string(*value) : ""; }
 
 }  // namespace
+
+std::string pcie_name(const device::Link& link) {
+  return fmt::format("PCIe {}.0 x{}", link.generation, link.width);
+}
+
+std::string describe_link(const device::Link& link) {
+  std::string text;
+  switch (link.kind) {
+    case LinkKind::unknown:
+      return "link not identified";
+    case LinkKind::shared_memory:
+      return "shares the host's memory";
+    case LinkKind::chip_to_chip:
+      text = "chip-to-chip link";
+      break;
+    case LinkKind::pcie:
+      text = pcie_name(link);
+      if (link.max_generation > link.generation || link.max_width > link.width) {
+        text += fmt::format(" of {}.0 x{} possible", link.max_generation, link.max_width);
+      }
+      break;
+  }
+  return link.limit ? fmt::format("{}, limit {} GB/s", text, format_figure(*link.limit)) : text;
+}
 
 std::string describe_device(const device::Info& info) {
   std::string text = info.name;

@@ -20,10 +20,10 @@ using measure::Row;
 
 std::string spread_text(const Row& row) {
   const measure::Figure& figure = row.figure;
-  if (!figure.interval) {
+  if (!figure.interval || row.bounds()[0] <= 0) {
     return "-";
   }
-  return fmt::format("{:.1f}%", 100 * measure::spread(figure.value, *figure.interval));
+  return fmt::format("{:.1f}%", 100 * measure::spread(figure.value, row.bounds()));
 }
 
 std::string percent_text(const Json& share) {

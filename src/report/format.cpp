@@ -4,57 +4,99 @@
 #include <array>
 #include <iterator>
 
+#include <fmt/format.h>
+
+#include "report/compare/comparison_text.hpp"
+#include "report/compare/fleet_census.hpp"
+#include "report/compare/fleet_text.hpp"
 #include "report/csv.hpp"
-#include "report/device_list.hpp"
+#include "report/html/page.hpp"
 #include "report/json.hpp"
+#include "report/prometheus.hpp"
 #include "report/table.hpp"
+#include "report/thresholds.hpp"
 #include "report/trace.hpp"
 
 namespace linerate::report {
 namespace {
 
-using Runs = std::span<const measure::Results>;
-
-// What `linerate devices` gives.
-bool lists_devices(const measure::Results& run) {
-  return run.rows.empty() && !run.extras.contains("sampling");
-}
-
-std::string as_table(Runs runs) {
-  std::string text;
-  for (const measure::Results& run : runs) {
-    text += text.empty() ? "" : "\n";
-    text += lists_devices(run) ? device_list(run.devices) : table(run);
+std::string as_table(const Report& report) {
+  std::vector<std::string> parts(report.runs.size());
+  std::ranges::transform(report.runs, parts.begin(),
+                         [](const Side& run) { return table(*run.results); });
+  if (report.comparison != nullptr) {
+    parts.push_back(table(*report.comparison));
   }
-  return text;
+  if (report.fleet != nullptr) {
+    parts.push_back(table(*report.fleet));
+  }
+  return fmt::to_string(fmt::join(parts, "\n"));
 }
 
-std::string as_json(Runs runs) { return dump(to_json(runs.front()), 2) + '\n'; }
+std::string as_json(const Report& report) {
+  Json json = report.runs.empty() ? Json::object() : to_json(*report.runs.front().results);
+  if (report.comparison != nullptr) {
+    json["comparison"] = to_json(*report.comparison);
+  }
+  if (report.fleet != nullptr) {
+    json["fleet"] = to_json(*report.fleet);
+  }
+  return dump(json, 2) + '\n';
+}
 
-std::string as_csv(Runs runs) {
+// Without records it still has a header, which `example` gives.
+std::string csv_like(const std::vector<Json>& records, const std::vector<Json>& example) {
+  const std::string text = csv(records.empty() ? example : records);
+  return records.empty() ? text.substr(0, text.find('\n') + 1) : text;
+}
+
+std::string as_csv(const Report& report) {
+  if (report.fleet != nullptr) {
+    return csv_like(records_of(*report.fleet), records_of(Fleet{}));
+  }
+  const measure::Results blank{.rows = {measure::Row{}}};
+  if (report.runs.empty()) {
+    return csv_like(records_of(*report.comparison),
+                    records_of(Comparison{.matches = {{.before = blank.rows.data()}}}));
+  }
   std::vector<Json> records;
-  for (const measure::Results& run : runs) {
-    std::ranges::move(lists_devices(run) ? device_records(run) : row_records(run),
+  for (const auto& [name, run] : report.runs) {
+    std::ranges::move(run->lists_devices() ? device_records(*run) : row_records(*run),
                       std::back_inserter(records));
   }
-  if (records.empty()) {  // A run without rows still gets its header.
-    const std::string text = csv(row_records({.rows = {measure::Row{}}}));
-    return text.substr(0, text.find('\n') + 1);
-  }
-  return csv(records);
+  return csv_like(records, row_records(blank));
 }
+
+std::string as_html(const Report& report) {
+  if (report.comparison != nullptr || report.fleet != nullptr) {
+    return report.fleet != nullptr ? html::page(*report.fleet) : html::page(*report.comparison);
+  }
+  if (report.runs.size() <= html::most_overlaid) {
+    return html::page(report.runs);
+  }
+  FleetCensus census;
+  for (const auto& [name, run] : report.runs) {
+    census.add(name, *run);
+  }
+  return html::page(judge_fleet(std::move(census), threshold::change));
+}
+
+std::string as_metrics(const Report& report) { return prometheus(*report.runs.front().results); }
+
+std::string as_trace(const Report& report) { return trace(*report.runs.front().results); }
 
 }  // namespace
 
 std::span<const Format> formats() {
-  static constexpr std::array all{Format{"table", ".txt", true, as_table},
-                                  Format{"json", ".json", false, as_json},
-                                  Format{"csv", ".csv", true, as_csv}};
+  static constexpr std::array all{
+      Format{"table", ".txt", true, true, as_table}, Format{"json", ".json", false, true, as_json},
+      Format{"csv", ".csv", true, true, as_csv}, Format{"html", ".html", true, true, as_html},
+      Format{"prometheus", ".prom", false, false, as_metrics}};
   return all;
 }
 
 const Format& trace_format() {
-  static constexpr Format format{"trace", "", false, [](Runs runs) { return trace(runs.front()); }};
+  static constexpr Format format{"trace", "", false, false, as_trace};
   return format;
 }
 

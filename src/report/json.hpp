@@ -18,12 +18,16 @@ Json to_json(const measure::Case& id);
 Json to_json(const measure::Row& row);
 Json to_json(const measure::Results& results);
 
-measure::Case case_from_json(const Json& json);
-measure::Row row_from_json(const Json& json);
-measure::Results results_from_json(const Json& json);
+/// It takes the params out of `json`.
+measure::Case case_from_json(Json& json);
+measure::Row row_from_json(Json json);
+measure::Results results_from_json(Json json);
 
 /// Text from a driver need not be UTF-8; stray bytes become U+FFFD. -1 gives a single line.
 std::string dump(const Json& json, int indent);
+
+/// The same for text that goes elsewhere.
+std::string valid_utf8(std::string_view text);
 
 /// Whether `value` can be a number of bytes. A file that was edited may hold anything.
 inline bool is_size(const Json& value) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/units.hpp"
 #include "report/json.hpp"
@@ -62,6 +62,26 @@ std::string in_one_line(const Labels& labels) {
     line += fmt::format("{}{} {}", line.empty() ? "" : ", ", title, text);
   }
   return line;
+}
+
+std::string in_short(const Labels& labels) {
+  constexpr std::size_t longest_set = 32;
+  std::vector<std::string> parts;
+  for (const auto& [title, text] : labels) {
+    const bool speaks_for_itself =
+        title == "size" || (text.find_first_of("0123456789") != 0 && title != "from" &&
+                            title != "to" && title != "peer");
+    if (title == "set" && text.size() > longest_set) {
+      parts.push_back(fmt::format("set of {}", std::ranges::count(text, ' ') + 1));
+    } else if (text != "-") {
+      parts.push_back(speaks_for_itself ? text : fmt::format("{} {}", title, text));
+    }
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string name_of(const measure::Case& id) {
+  return fmt::format("{} ({})", id.benchmark, in_short(labels_of(id)));
 }
 
 std::string render(const std::vector<std::pair<Labels, Grid::Line>>& lines,

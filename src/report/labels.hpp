@@ -4,6 +4,9 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/core.h>
+
+#include "host/units.hpp"
 #include "measure/result.hpp"
 #include "report/layout.hpp"
 
@@ -17,6 +20,18 @@ Labels labels_of(const measure::Case& id);
 
 /// "direction h2d, chunk 1 MiB, method serial".
 std::string in_one_line(const Labels& labels);
+
+/// For a sentence, and without the device: "transfer (pinned, h2d, driver, 64 MiB)".
+std::string name_of(const measure::Case& id);
+
+/// What is within its brackets.
+std::string in_short(const Labels& labels);
+
+/// "1 row", "2 rows".
+template <class Count>
+std::string counted(Count count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 /// Lays out lines that need not all have the same labels.
 std::string render(const std::vector<std::pair<Labels, Grid::Line>>& lines,

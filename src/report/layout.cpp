@@ -17,11 +17,6 @@ constexpr std::string_view gap = "  ";
 // A remark with less room than this starts on a line of its own.
 constexpr std::size_t narrowest_remark = 36;
 
-std::string printable(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
-  return text;
-}
-
 std::string end_line(std::string line) {
   line.erase(line.find_last_not_of(' ') + 1);
   return line + '\n';
@@ -77,6 +72,11 @@ std::string plain(const Json& value) {
     return value;
   }
   return value.is_null() ? "" : dump(value, -1);
+}
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  return text;
 }
 
 std::string wrap(std::string_view lead, std::string_view text) {

@@ -15,6 +15,9 @@ inline constexpr std::size_t page_width = 100;
 /// A JSON value as text, without quotes. Null is empty, and an array is a comma list.
 std::string plain(const measure::Json& value);
 
+/// With a blank for each control character.
+std::string printable(std::string text);
+
 /// `text` after `lead`, broken into lines that hang beneath the end of `lead`.
 std::string wrap(std::string_view lead, std::string_view text);
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <system_error>
+#include <vector>
 
 #include <fmt/core.h>
 #include <linerate/error.hpp>
@@ -16,14 +17,16 @@ namespace linerate::report {
 namespace {
 
 constexpr std::uint64_t largest_file = 256 * MiB;
-constexpr int deepest_nesting = 64;
+constexpr std::size_t deepest_nesting = 64;
+constexpr int most_fields = 1000;
+constexpr const char* not_ours = "it is not a linerate result file, which is JSON in UTF-8";
 
 // In blocks, since the file may be a pipe.
 std::string read_text(const std::filesystem::path& file) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rb"),
                                                                std::fclose);
   std::string text;
-  std::string block(MiB, '\0');
+  std::string block(64 * KiB, '\0');
   while (stream && std::feof(stream.get()) == 0 && std::ferror(stream.get()) == 0) {
     text.append(block, 0, std::fread(block.data(), 1, block.size(), stream.get()));
     if (text.size() > largest_file) {
@@ -36,10 +39,16 @@ std::string read_text(const std::filesystem::path& file) {
   return text;
 }
 
-// Building JSON recurses, so the depth is checked on the text. The parser's own callback would do,
-// but makes parsing quadratic in the number of rows.
-void check_depth(std::string_view text) {
-  int depth = 0;
+// What would make parsing slow or deep is refused on the text: building JSON recurses, and an
+// object that keeps its order takes quadratic time. The parser's own callback would be quadratic in
+// rows.
+void check_shape(std::string_view text) {
+  const std::size_t start = text.find_first_not_of("\xef\xbb\xbf \t\r\n");
+  if (start == std::string_view::npos || text.find_first_of("{[") != start) {
+    throw InvalidArgument(start == std::string_view::npos ? "it is empty" : not_ours);
+  }
+  const bool may_be_ours = text.find("\"linerate\"") != std::string_view::npos;
+  std::vector<int> fields{0};  // Of each level that is open.
   bool quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
@@ -47,11 +56,25 @@ void check_depth(std::string_view text) {
       quoted = !quoted;
     } else if (quoted) {
       at += c == '\\' ? 1 : 0;
-    } else if (c == ']' || c == '}') {
-      --depth;
-    } else if ((c == '[' || c == '{') && ++depth > deepest_nesting) {
-      throw InvalidArgument(fmt::format("it is nested more than {} levels deep", deepest_nesting));
+    } else if (c == ':' && ++fields.back() > most_fields) {
+      throw InvalidArgument(
+          may_be_ours ? fmt::format("an object in it has more than {} fields", most_fields)
+                      : not_ours);
+    } else if ((c == ']' || c == '}') && fields.size() > 1) {
+      fields.pop_back();
+    } else if (c == '[' || c == '{') {
+      if (fields.size() > deepest_nesting) {
+        throw InvalidArgument(
+            fmt::format("it is nested more than {} levels deep", deepest_nesting));
+      }
+      fields.push_back(0);
     }
+  }
+  if (fields.size() > 1) {
+    throw InvalidArgument("it is truncated: its JSON is still open where the file ends");
+  }
+  if (!may_be_ours) {
+    throw InvalidArgument(not_ours);
   }
 }
 
@@ -63,7 +86,7 @@ measure::Results load(const std::filesystem::path& file) {
   };
   try {
     const std::string text = read_text(file);
-    check_depth(text);
+    check_shape(text);
     return results_from_json(Json::parse(text));
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();  // "[json.exception.KIND] what went wrong"

@@ -28,6 +28,10 @@ constexpr auto names_for(device::Ability /*tag*/) {
                     "map-buffers",        "overlap-launches",    "device-enqueue", "launch-modes"};
 }
 
+constexpr auto names_for(device::Throttle /*tag*/) {
+  return std::array{"clock-setting", "power-cap", "heat", "power-brake", "hardware"};
+}
+
 template <class Enum>
 std::string name_of(Enum value) {
   return names_for(value).at(static_cast<std::size_t>(value));

@@ -11,10 +11,12 @@
 #include "report/concurrent_tables.hpp"
 #include "report/device_list.hpp"
 #include "report/figure_table.hpp"
+#include "report/findings/findings.hpp"
 #include "report/json.hpp"
 #include "report/layout.hpp"
 #include "report/memory_table.hpp"
 #include "report/peer_tables.hpp"
+#include "report/trends.hpp"
 
 namespace linerate::report {
 namespace {
@@ -59,16 +61,12 @@ std::string host_heading(const measure::Results& results) {
   return wrap("", text);
 }
 
-bool spans_devices(const Row& row) {
-  return row.id.benchmark == "concurrent" || row.id.benchmark == "peer";
-}
-
 std::string tables_of(const Rows& rows, const measure::Results& results) {
   const std::string& benchmark = rows.front().id.benchmark;
   if (benchmark == "memory") {
     return memory_table(rows, results.devices);
   }
-  if (spans_devices(rows.front())) {
+  if (rows.front().spans_devices()) {
     return benchmark == "peer" ? peer_tables(rows) : concurrent_tables(rows);
   }
   return figure_table(rows) + sweep_table(rows) + best_chunk_table(rows) +
@@ -87,16 +85,19 @@ std::string benchmark_tables(const Rows& rows, const measure::Results& results) 
 
 // Each device with its own rows, and then what devices do together.
 std::string table(const measure::Results& results) {
+  if (results.lists_devices()) {
+    return device_list(results.devices);
+  }
   Rows own;
   Rows together;
   for (const Row& row : results.rows) {
-    (spans_devices(row) ? together : own).push_back(row);
+    (row.spans_devices() ? together : own).push_back(row);
   }
   std::string text = host_heading(results);
   for (const Rows& of_device : group_by(own, [](const Row& row) { return row.id.device; })) {
     const std::string& id = of_device.front().id.device;
-    const auto info = std::ranges::find(results.devices, id, &device::Info::id);
-    text += "\n" + (info != results.devices.end() ? describe_device(*info) : wrap("", id)) +
+    const device::Info* info = results.device(id);
+    text += "\n" + (info != nullptr ? describe_device(*info) : wrap("", id)) +
             benchmark_tables(of_device, results);
   }
   if (!together.empty() && (own.empty() || results.devices.size() > 1)) {
@@ -106,15 +107,7 @@ std::string table(const measure::Results& results) {
     }
   }
   text += benchmark_tables(together, results);
-  text += results.findings.empty() ? "" : "\n";
-  for (const Json& finding : results.findings) {
-    text +=
-        wrap(plain(finding.value("level", Json())) + ": ", plain(finding.value("message", Json())));
-  }
-  if (!results.complete) {
-    text += "\nThe run was interrupted; rows that had not finished are missing.\n";
-  }
-  return text;
+  return text + trend_table(results) + "\n" + findings_table(results);
 }
 
 }  // namespace linerate::report

@@ -1,0 +1,212 @@
+// The statistic is a figure's distance from the median, in median deviations, on a scale of
+// logarithms. Neither moves while fewer than half of the figures are odd.
+
+#include "report/compare/outliers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include "measure/statistics.hpp"
+#include "report/labels.hpp"
+#include "report/thresholds.hpp"
+#include "report/yardsticks.hpp"
+
+namespace linerate::report {
+namespace {
+
+using Sample = FleetCensus::Sample;
+using Series = FleetCensus::Series;
+constexpr std::uint32_t nobody = FleetCensus::nobody;
+
+// Where logarithms of speeds lie, and how they scatter.
+struct Norm {
+  explicit Norm(const std::vector<double>& speeds)
+      // Of two middle ones the faster, so that the slower half of a split fleet is the odd one.
+      : centre(measure::percentile(speeds, 51)),
+        // The factor makes it the standard deviation, for figures that are normal.
+        scatter(1.4826 * measure::median_deviation(speeds, centre)) {}
+
+  double centre;
+  double scatter;
+};
+
+struct Rule {
+  double threshold;
+  double deviations;
+
+  [[nodiscard]] bool is_broken_by(double speed, double best_speed, const Norm& norm) const {
+    return std::exp(best_speed - norm.centre) <= 1 - threshold &&
+           norm.centre - speed > deviations * norm.scatter;
+  }
+};
+
+double log_speed(const Series& series, double value) {
+  return std::log(series.example.speed_of(value));
+}
+
+// The CPU devices of one host are one piece of hardware, which they take turns at or fight over.
+bool can_be_judged(const Series& series, const FleetCensus& census) {
+  const Sample& first = series.samples.front();
+  const bool one_host =
+      std::ranges::count(series.samples, first.host, &Sample::host) == std::ssize(series.samples);
+  const bool on_cpu = first.gpu == nobody || census.gpus[first.gpu].info.kind == device::Kind::cpu;
+  return series.samples.size() >= threshold::fewest_in_fleet && !(one_host && on_cpu);
+}
+
+// A few figures may lie close by luck. So a series scatters at least as much as the typical one of
+// its kind, where the kinds are those that the host paces and the rest.
+std::map<const Series*, Norm> norms_of(const FleetCensus& census) {
+  std::map<const Series*, Norm> norms;
+  std::map<bool, std::vector<double>> scatters;
+  for (const Series& series : census.series) {
+    if (can_be_judged(series, census)) {
+      std::vector<double> speeds(series.samples.size());
+      std::ranges::transform(series.samples, speeds.begin(),
+                             [&](const Sample& one) { return log_speed(series, one.value); });
+      scatters[is_paced_by_host(series.example)].push_back(
+          norms.emplace(&series, Norm(speeds)).first->second.scatter);
+    }
+  }
+  for (const auto& [paced, all] : scatters) {
+    const double typical = measure::percentile(all, 50);
+    for (auto& [series, norm] : norms) {
+      if (is_paced_by_host(series->example) == paced) {
+        norm.scatter = std::max(norm.scatter, typical);
+      }
+    }
+  }
+  return norms;
+}
+
+struct Odd {
+  const Series* series;
+  Sample sample;
+  double centre;
+
+  [[nodiscard]] Outlier blaming(std::uint32_t gpu, const FleetCensus& census) const {
+    const measure::Row& row = series->example;
+    measure::Case id = row.id;
+    id.params.erase("peer");
+    const auto name = [&](std::uint32_t one) { return census.gpus[one].info.id(); };
+    const double share = std::exp(log_speed(*series, sample.value) - centre);
+    return {sample.host, gpu, 1 - share,
+            fmt::format("{}{} is {} {}, {:.0f}% slower than the median of {}", name_of(id),
+                        sample.peer == nobody || sample.gpu == nobody
+                            ? ""
+                            : fmt::format(" of {} with {}", name(sample.gpu), name(sample.peer)),
+                        format_figure(sample.value), row.unit, 100 * (1 - share),
+                        format_figure(row.speed_of(std::exp(centre))))};
+  }
+};
+
+// A slow GPU also slows its pairs and its node's totals, which must not cast blame on the others.
+void add_joint_outliers(std::vector<Outlier>& found, const std::vector<Odd>& joint,
+                        const FleetCensus& census) {
+  std::map<std::uint32_t, std::size_t> evidence;
+  std::set<std::uint32_t> explained_hosts;
+  for (const Outlier& outlier : found) {
+    evidence[outlier.gpu] = joint.size();
+  }
+  for (const Odd& odd : joint) {
+    ++evidence[odd.sample.gpu];
+    ++evidence[odd.sample.peer];
+  }
+  evidence[nobody] = 0;
+  for (const Odd& odd : joint) {
+    if (const Sample& one = odd.sample; one.gpu != nobody) {
+      found.push_back(
+          odd.blaming(evidence[one.peer] > evidence[one.gpu] ? one.peer : one.gpu, census));
+    }
+  }
+  for (const Outlier& outlier : found) {
+    explained_hosts.insert(outlier.host);
+  }
+  for (const Odd& odd : joint) {
+    if (!explained_hosts.contains(odd.sample.host)) {
+      found.push_back(odd.blaming(nobody, census));
+    }
+  }
+}
+
+// By model and benchmark, and then by GPU: how far its figures lie from their centres.
+using Offsets =
+    std::map<std::pair<std::string, std::string>, std::map<std::uint32_t, std::vector<double>>>;
+
+// A GPU that is a little slow in all of a benchmark's rows may stand out in none of them.
+void add_broad_outliers(std::vector<Outlier>& found, const Offsets& offsets, const Rule& rule,
+                        const FleetCensus& census) {
+  std::set<std::uint32_t> named;
+  for (const Outlier& outlier : found) {
+    named.insert(outlier.gpu);
+  }
+  for (const auto& [kind, by_gpu] : offsets) {
+    std::vector<double> medians(by_gpu.size());
+    std::ranges::transform(by_gpu, medians.begin(),
+                           [](const auto& one) { return measure::percentile(one.second, 51); });
+    const Norm norm(medians);
+    for (auto median = medians.begin(); const auto& [gpu, rows] : by_gpu) {
+      const double shortfall = 1 - std::exp(*median - norm.centre);
+      if (medians.size() >= threshold::fewest_for_broad_outliers && rows.size() > 1 &&
+          !named.contains(gpu) && rule.is_broken_by(*median, *median, norm)) {
+        found.push_back({census.gpus[gpu].host, gpu, shortfall,
+                         fmt::format("{} is {:.0f}% slower than the median, over its {} rows",
+                                     kind.second, 100 * shortfall, rows.size())});
+      }
+      ++median;
+    }
+  }
+}
+
+}  // namespace
+
+void merge_repeats(FleetCensus& census) {
+  for (Series& series : census.series) {
+    const auto owner = [](const Sample& one) { return std::pair(one.host, one.gpu); };
+    std::vector<Sample> all = std::exchange(series.samples, {});
+    std::ranges::sort(all, {}, [&](const Sample& one) { return std::pair(owner(one), one.value); });
+    for (auto first = all.begin(); first != all.end();) {
+      const auto last = std::find_if(
+          first, all.end(), [&](const Sample& one) { return owner(one) != owner(*first); });
+      series.samples.push_back(first[(last - first - 1) / 2]);
+      first = last;
+    }
+  }
+}
+
+std::vector<Outlier> find_outliers(const FleetCensus& census, double threshold) {
+  const std::map<const Series*, Norm> norms = norms_of(census);
+  double figures = 1;
+  for (const auto& [series, norm] : norms) {
+    figures += static_cast<double>(series->samples.size());
+  }
+  const Rule rule{threshold,
+                  std::sqrt(2 * std::log(figures)) + threshold::deviations_beyond_chance};
+  std::vector<Outlier> found;
+  std::vector<Odd> joint;
+  Offsets offsets;
+  for (const auto& [series, norm] : norms) {
+    auto& by_gpu = offsets[{series->model, series->example.id.benchmark}];
+    for (const Sample& sample : series->samples) {
+      const double speed = log_speed(*series, sample.value);
+      const bool own = !series->example.spans_devices() && sample.gpu != nobody;
+      if (own) {
+        by_gpu[sample.gpu].push_back(speed - norm.centre);
+      }
+      if (rule.is_broken_by(speed, log_speed(*series, sample.best), norm)) {
+        const Odd odd{series, sample, norm.centre};
+        own ? found.push_back(odd.blaming(sample.gpu, census)) : joint.push_back(odd);
+      }
+    }
+  }
+  std::erase_if(offsets, [](const auto& kind) { return kind.second.empty(); });
+  add_broad_outliers(found, offsets, rule, census);
+  add_joint_outliers(found, joint, census);
+  return found;
+}
+
+}  // namespace linerate::report
