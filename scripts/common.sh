@@ -60,6 +60,18 @@ install_missing() {
   fi
 }
 
+fail() {
+  say "$*"
+  exit 1
+}
+
+# Moves into a new folder, which is removed when the script ends.
+enter_scratch() {
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  cd "$scratch" || exit
+}
+
 # build FOLDER TARGET [CMAKE-OPTION...]
 build() {
   local folder=$1 target=$2

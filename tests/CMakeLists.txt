@@ -9,9 +9,11 @@ add_executable(linerate_tests
   support/block_lists.cpp
   support/devices.cpp
   support/main.cpp
+  support/recorded.cpp
   support/tool.cpp
   support/transposes.cpp
   host/host_test.cpp
+  device/bus_test.cpp
   device/conformance_test.cpp
   device/link_test.cpp
   kernels/blocks_test.cpp
@@ -32,6 +34,7 @@ add_executable(linerate_tests
   measure/checking_test.cpp
   measure/peer_limit_test.cpp
   measure/sampling_test.cpp
+  measure/soak_test.cpp
   benchmarks/concurrent_test.cpp
   benchmarks/copy_test.cpp
   benchmarks/dispatch_test.cpp
@@ -40,16 +43,24 @@ add_executable(linerate_tests
   benchmarks/stream_test.cpp
   benchmarks/transfer_test.cpp
   benchmarks/transpose_test.cpp
+  report/comparison_test.cpp
+  report/findings_test.cpp
+  report/fleet_test.cpp
+  report/formats_test.cpp
   report/levels_test.cpp
   report/report_test.cpp
   cli/faults_test.cpp
+  cli/judging_test.cpp
   cli/parsing_test.cpp
+  cli/ranks_test.cpp
   cli/selection_test.cpp
   cli/transfer_specs_test.cpp
   cli/usage_test.cpp)
 linerate_add_kernel(linerate_tests support/fold.cl)
 linerate_add_kernel(linerate_tests support/spin.cl)
 target_include_directories(linerate_tests PRIVATE .)
+set_source_files_properties(support/recorded.cpp
+  PROPERTIES COMPILE_DEFINITIONS LINERATE_RECORDED="${CMAKE_CURRENT_SOURCE_DIR}/recorded")
 target_link_libraries(linerate_tests PRIVATE linerate_tool GTest::gmock rapidcheck)
 # Optimising the tests would double the build and gain nothing.
 target_compile_options(linerate_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1>")

@@ -208,15 +208,15 @@ bool is_usual(const Case& asked, const Setting& setting) {
 }
 
 // The check-up also has a few small uploads, which tell from what size transfers are efficient.
+// They come after the large one, whose memory they can use.
 std::vector<Case> complete(Case asked, const Setting& setting) {
-  std::vector<Case> cases;
+  std::vector<Case> cases{asked};
   if (setting.check_up && !setting.named.contains("--size") && asked.method == "driver" &&
       asked.params["memory"] == "pinned" && asked.params["direction"] == "h2d") {
-    for (const std::uint64_t bytes : {4 * KiB, 256 * KiB, 1 * MiB, 4 * MiB}) {
+    for (const std::uint64_t bytes : {2 * MiB, 256 * KiB, 4 * KiB}) {
       cases.emplace_back(asked).params["bytes"] = bytes;
     }
   }
-  cases.push_back(std::move(asked));
   return cases;
 }
 

@@ -20,8 +20,8 @@ using measure::Benchmark;
 using measure::Case;
 using measure::Json;
 
-// On a busy host, duplex transfers need about three times the check-up's samples.
-constexpr Seconds check_up_overtime = std::chrono::milliseconds(140);
+// As much as keeps the check-up of an H100 near five seconds on a busy host.
+constexpr Seconds check_up_overtime = std::chrono::milliseconds(120);
 
 bool contains(const auto& range, const auto& value) {
   return std::ranges::find(range, value) != range.end();

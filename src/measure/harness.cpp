@@ -92,7 +92,7 @@ std::vector<Figure> measure_bandwidth(const Workload& workload, const StopRule& 
   if (workload.short_step) {
     workload.short_step();
   } else {
-    steps = calibrate(batch, rule, workload.timer);
+    steps = calibrate(batch, rule, workload.timer, workload.may_go_overtime);
   }
   on_each_track(&Track::prepare);
   pause = workload.idle;

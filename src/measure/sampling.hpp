@@ -17,8 +17,8 @@ inline constexpr double comparable_precision = 0.025;
 struct StopRule {
   double precision = 0.01;
   Seconds max_time{1};
-  /// What a figure that runs are compared by may take on top, while it is known less well than
-  /// `comparable_precision`.
+  /// If set, a figure that runs are compared by takes all of `max_time`, since six samples may all
+  /// fall into one busy moment. It takes this much more while it lacks `comparable_precision`.
   Seconds overtime{};
 };
 
@@ -32,7 +32,8 @@ struct Recording {
 using Batch = std::function<std::vector<Seconds>(std::uint64_t steps)>;
 
 /// Warms up, and finds how many steps make a batch long enough for that timer.
-std::uint64_t calibrate(const Batch& batch, const StopRule& rule, Timer timer = Timer::host);
+std::uint64_t calibrate(const Batch& batch, const StopRule& rule, Timer timer = Timer::host,
+                        bool may_go_overtime = false);
 
 /// Runs batches until every figure is precise enough or the time is up. Gives seconds for a step.
 std::vector<Estimate> sample(const Batch& batch, std::uint64_t steps, const StopRule& rule,

@@ -64,6 +64,9 @@ inline constexpr double largest_allowance = 0.25;
 inline constexpr std::size_t fewest_in_fleet = 3;
 /// The fewest GPUs whose scatter is known well enough to judge whole benchmarks by.
 inline constexpr std::size_t fewest_for_broad_outliers = 16;
+/// Rows that the host paces dip further than normal noise would. They must fall short by the
+/// threshold and this many times their typical scatter.
+inline constexpr double times_the_scatter = 2;
 /// The largest of N normal deviations is about sqrt(2 ln N). This much is added, and leaves a
 /// healthy fleet of any size less than one chance in a hundred of a false alarm.
 inline constexpr double deviations_beyond_chance = 0.75;

@@ -53,6 +53,16 @@ TEST(Usage, MistakesExitWithTwoBeforeAnyDriverIsLoaded) {
            {"--device gpu", "'gpu'"},
            {"--output r.xml", "r.xml"},
            {"--output /no/such/folder/r.json", "/no/such/folder/r.json"},
+           {"--expect-link gen9x16", "'gen9x16' is not a PCIe link"},
+           {"--duration long", "--duration: 'long'"},
+           {"--threshold 3%", "needs a --baseline"},
+           {"--baseline /no/such.json", "/no/such.json"},
+           {"--output '{hostname}.json'", "'{hostname}' is not {host} or {rank}"},
+           {"compare a.json", "'a.json' is one file"},
+           {"compare a.json b.json --across 0,1", "two devices of one file"},
+           {"compare a.json b.json --format prometheus", "not one of table, json, csv, html"},
+           {"compare a.json b.json --threshold 0.05", "write the % sign"},
+           {"compare /no/such.json b.json", "/no/such.json"},
            {"report", "files"},
            {"report /no/such.json", "/no/such.json"}}) {
     const Outcome outcome = run_with_fault("crash discover", arguments);
@@ -141,7 +151,8 @@ TEST(CheckUp, RunsWithoutArguments) {
                                              Contains("double-buffer"), Contains("work-queue")));
   EXPECT_THAT(outcome.out, testing::ContainsRegex("driver.*copy.*naive.*tiled.*padded.*linerate"));
   EXPECT_EQ(saved.json()["schema"], 1);
-  EXPECT_EQ(saved.json()["findings"], Json::array());
+  EXPECT_NE(saved.json()["verdict"], "fail");
+  EXPECT_THAT(outcome.out, HasSubstr("\nVerdict: "));
   EXPECT_EQ(run_tool("report " + scratch.path("r.json")).out, outcome.out);
   EXPECT_EQ(run_tool("report --format json " + scratch.path("r.json")).out, saved.out);
 }

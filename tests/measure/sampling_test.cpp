@@ -57,6 +57,22 @@ TEST(Sampling, CalibrationIgnoresASlowFirstStep) {
   EXPECT_THAT(calibrate(batch, {}), testing::AllOf(testing::Ge(400U), testing::Le(500U)));
 }
 
+TEST(Sampling, AFigureWithOvertimeTakesAllOfItsTimeAndMoreOnlyIfItIsNoisy) {
+  const StopRule rule{.max_time = 20ms, .overtime = 30ms};
+  const auto time_for = [&](double noise, const StopRule& own, bool may_go_overtime) {
+    const auto start = Clock::now();
+    int taken = 0;
+    const Batch batch = [&](std::uint64_t) {
+      return std::vector<Seconds>{1ms * (1 + noise * (++taken % 2))};
+    };
+    const std::uint64_t samples = sample(batch, 1, own, may_go_overtime).at(0).samples;
+    return std::pair(Clock::now() - start, samples);
+  };
+  EXPECT_EQ(time_for(0, rule, false).second, 6U);
+  EXPECT_GE(time_for(0.02, {.max_time = 20ms, .overtime = 1000h}, true).first, 20ms);
+  EXPECT_GE(time_for(0.5, rule, true).first, 50ms);
+}
+
 TEST(Sampling, StopsOnceEveryFigureIsPrecise) {
   int taken = 0;
   const Batch batch = [&](std::uint64_t) {

@@ -1,13 +1,14 @@
 #include <sstream>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <linerate/error.hpp>
 
 #include "device/link.hpp"
-#include "report/format.hpp"
 #include "report/json.hpp"
 #include "report/load.hpp"
 #include "report/sweeps.hpp"
+#include "support/recorded.hpp"
 #include "support/scratch.hpp"
 
 namespace linerate::report {
@@ -16,6 +17,7 @@ namespace {
 using measure::Results;
 using measure::Row;
 using measure::Status;
+using test::render;
 using testing::AllOf;
 using testing::HasSubstr;
 
@@ -53,10 +55,6 @@ Results example() {
   results.rows[3].verified = false;
   results.rows[3].figure = {};
   return results;
-}
-
-std::string render(std::string_view format, const Results& results) {
-  return std::ranges::find(formats(), format, &Format::name)->render({&results, 1});
 }
 
 Results load_text(const std::string& text) {
@@ -97,6 +95,14 @@ transfer, in GB/s (10^9 bytes a second); payload counted once
 
   memory  direction  method  fixed cost  peak GB/s     at  90% of peak from
   pinned  h2d        driver     3.00 us       50.0  5 GiB             2 MiB
+
+Verdict: warn. 1 warning, with 3 verified figures.
+  warn: cuda:0 is on NUMA node 0, and its host memory lay on node 1.
+     -> Give the process the CPUs and memory of the GPU's node, as with numactl or the scheduler's
+        binding. `linerate transfer --numa all` shows the cost.
+  note: On cuda:0, pinned transfers are efficient from 2 MiB, the smallest size tried that has 90%
+        of their 50.0 GB/s. Each costs 3.00 us, however small.
+     -> Merge smaller ones, or pass them as one list to linerate::copy_blocks.
 )");
 }
 
@@ -179,9 +185,17 @@ TEST(Json, SurvivesANameThatIsNotUtf8) {
 
 TEST(Load, NamesTheFileAndTheCause) {
   const std::string saved = render("json", example());
+  std::string many_fields;
+  for (int field = 0; field < 1000; ++field) {
+    many_fields += fmt::format(R"("{}": 0, )", field);
+  }
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
-           {saved.substr(0, 500), "parse error"},
-           {"", "parse error"},
+           {saved.substr(0, 500), "truncated"},
+           {saved + "and more", "parse error"},
+           {"", "empty"},
+           {"host,value\n[a],1\n", "not a linerate result"},
+           {R"({"name": "other"})", "not a linerate result"},
+           {R"({"linerate": 1, )" + many_fields + R"("last": 1})", "more than 1000 fields"},
            {"[1, 2]", "not a linerate result"},
            {R"({"schema": 2, "linerate": "9"})", "schema 2"},
            {R"({"schema": 1, "linerate": "0.1.0"})", "'complete' not found"},

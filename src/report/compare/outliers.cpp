@@ -33,6 +33,7 @@ struct Norm {
 
   double centre;
   double scatter;
+  double allowance = 0;  // On top of the threshold.
 };
 
 struct Rule {
@@ -40,7 +41,7 @@ struct Rule {
   double deviations;
 
   [[nodiscard]] bool is_broken_by(double speed, double best_speed, const Norm& norm) const {
-    return std::exp(best_speed - norm.centre) <= 1 - threshold &&
+    return std::exp(best_speed - norm.centre) <= 1 - threshold - norm.allowance &&
            norm.centre - speed > deviations * norm.scatter;
   }
 };
@@ -77,6 +78,7 @@ std::map<const Series*, Norm> norms_of(const FleetCensus& census) {
     for (auto& [series, norm] : norms) {
       if (is_paced_by_host(series->example) == paced) {
         norm.scatter = std::max(norm.scatter, typical);
+        norm.allowance = paced ? threshold::times_the_scatter * typical : 0;
       }
     }
   }

@@ -118,22 +118,30 @@ void incomplete(const Results& results, Findings& found) {
 }
 
 void noise(const Results& results, Findings& found) {
-  const auto hinders_judging = [&](const Row& row) {
-    return spread_of(row) > threshold::widest_judged_spread && judges_a_gpu(results, row);
-  };
-  const auto is_noisy = [&](const Row& row) {
-    return spread_of(row) > threshold::widest_useful_spread || hinders_judging(row);
-  };
-  for (const auto& [id, rows] : rows_where(results, is_noisy)) {
-    const Row& worst = *std::ranges::max(rows, {}, [&](const Row* row) {
-      return std::pair(hinders_judging(*row), spread_of(*row));
-    });
+  const auto add = [&](Gravity level, const std::string& id, const std::vector<const Row*>& rows) {
+    const Row& worst = *std::ranges::max(rows, {}, [](const Row* row) { return spread_of(*row); });
     found.push_back(
-        {hinders_judging(worst) ? Gravity::warn : Gravity::note, id,
-         fmt::format("{} has {} too noisy to judge. {} is {}, give or take {:.0f}%.",
-                     name_of_device(results, id), counted(rows.size(), "figure"),
-                     report::name_of(worst.id), figure_of(worst), 100 * spread_of(worst)),
+        {level, id,
+         fmt::format("{} too noisy to judge. On {}, {} is {}, give or take {:.0f}%.",
+                     rows.size() == 1 ? "1 figure is" : counted(rows.size(), "figure") + " are",
+                     name_of_device(results, worst.id.device), report::name_of(worst.id),
+                     figure_of(worst), 100 * spread_of(worst)),
          "Measure on an idle host, or raise --max-time.", evidence_of(rows, worst)});
+  };
+  RowsByDevice of_hardware;
+  std::vector<const Row*> others;
+  for (const Row& row : results.rows) {
+    if (spread_of(row) > threshold::widest_judged_spread && judges_a_gpu(results, row)) {
+      of_hardware[row.id.device].push_back(&row);
+    } else if (spread_of(row) > threshold::widest_useful_spread) {
+      others.push_back(&row);
+    }
+  }
+  for (const auto& [id, rows] : of_hardware) {
+    add(Gravity::warn, id, rows);
+  }
+  if (!others.empty()) {
+    add(Gravity::note, "", others);
   }
 }
 
@@ -174,6 +182,7 @@ void ranks(const Results& results, Findings& found) {
 }
 
 void trends(const Results& results, Findings& found) {
+  std::size_t others = 0;
   for (const Trend& trend : find_trends(results.rows)) {
     const Row& row = *trend.row;
     const bool slowed =
@@ -187,7 +196,17 @@ void trends(const Results& results, Findings& found) {
            "Set these times, which count from the start, beside the GPU's temperature, the "
            "kernel's log and other work on the host.",
            to_json(trend)});
+    } else {
+      ++others;
     }
+  }
+  if (others > 0) {
+    found.push_back(
+        {Gravity::note,
+         "",
+         fmt::format("The soak shows drift or dips in {}.", counted(others, "figure")),
+         "Figures that the host paces follow its load. The table and the JSON have the times.",
+         {{"rows", others}}});
   }
 }
 

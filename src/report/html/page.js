@@ -41,7 +41,7 @@ function datasetsOf(chart, least, most) {
   });
   if (chart.limit !== null) {
     datasets.push({
-      label: `limit, ${+chart.limit.toPrecision(4)} ${chart.unit}`,
+      label: `limit, ${+chart.limit.toPrecision(chart.limit < 1000 ? 3 : 4)} ${chart.unit}`,
       data: [least, most].map((x) => ({x, y: chart.limit})),
       borderColor: colourOf('--faint'),
       backgroundColor: colourOf('--faint'),

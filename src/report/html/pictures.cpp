@@ -10,6 +10,7 @@
 #include "report/html/plots.hpp"
 #include "report/json.hpp"
 #include "report/labels.hpp"
+#include "report/levels.hpp"
 #include "report/names.hpp"
 #include "report/yardsticks.hpp"
 
@@ -165,12 +166,13 @@ Markup bars_of(std::vector<Series> all) {
   const bool limited = std::ranges::any_of(bars, [](const Bar& bar) { return bar.limit > 0; });
   const std::string what = example.unit == "M/s"
                                ? "Time for each child; less is better"
-                               : fmt::format("{} of {}", example.unit, example.counts);
+                               : fmt::format("{}, counting {}", example.unit, example.counts);
   return plot(what + (limited ? ", and the share of the limit" : "") + common, bars);
 }
 
 // `rows_by_run` are measured rows.
-Markup benchmark_sections(const std::vector<Rows>& rows_by_run, std::span<const Side> runs) {
+Markup benchmark_sections(const std::vector<Rows>& rows_by_run, std::span<const Side> runs,
+                          const Markup& levels = {}) {
   std::vector<std::pair<std::string, std::map<std::string, std::vector<Rows>>>> topics;
   for (std::size_t run = 0; run < runs.size(); ++run) {
     for (const Row& row : rows_by_run[run]) {
@@ -188,6 +190,7 @@ Markup benchmark_sections(const std::vector<Rows>& rows_by_run, std::span<const 
       const std::vector<Series> series = series_of(rows, swept);
       figures += swept.empty() ? Markup{} : curves_of(series, swept, runs);
       figures += bars_of(series);
+      figures += unit == "ns" ? levels : Markup{};
     }
     sections += figures.text.empty()
                     ? figures
@@ -220,6 +223,7 @@ Markup device_part(std::span<const Side> runs, std::size_t position) {
   std::vector<Rows> rows(runs.size());
   std::string title;
   Markup history;
+  std::vector<Line> levels;
   for (std::size_t run = 0; run < runs.size(); ++run) {
     const measure::Results& results = *runs[run].results;
     if (position < results.devices.size()) {
@@ -232,9 +236,15 @@ Markup device_part(std::span<const Side> runs, std::size_t position) {
           fmt::format("{}: {}, {}", info.id(), info.name, describe_link(info.link));
       title += title.find(name) != std::string::npos ? "" : (title.empty() ? "" : "; ") + name;
       history += history_of(rows[run]);
+      for (const Level& level :
+           runs.size() == 1 ? find_levels(rows[run], results.devices) : std::vector<Level>{}) {
+        levels.push_back(
+            {.cells = {level.name, format_size(level.from_bytes), format_size(level.to_bytes),
+                       format_figure(level.nanoseconds)}});
+      }
     }
   }
-  history += benchmark_sections(rows, runs);
+  history += benchmark_sections(rows, runs, table({"level", "from", "to", "latency ns"}, levels));
   return folded(
       title, history.text.empty() ? history : markup("<div class=\"sections\">{}</div>", history),
       position == 0);
