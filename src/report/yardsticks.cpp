@@ -13,13 +13,13 @@ bool has_bytes(const Row& row, std::uint64_t least) {
   return row.param("bytes").is_number() && row.param("bytes") >= least;
 }
 
+}  // namespace
+
 bool is_large_one_way_transfer(const Row& row) {
   return row.id.benchmark == "transfer" && row.param("memory") == "pinned" &&
          row.param("direction") != "duplex" && row.param("idle_seconds").is_null() &&
          has_bytes(row, threshold::link_bytes);
 }
-
-}  // namespace
 
 bool is_yardstick(const Row& row) {
   if (row.id.benchmark == "memory") {

@@ -9,7 +9,10 @@
 
 namespace linerate::report {
 
-/// A large pinned transfer in one direction by the driver, or a large sweep of device memory: what
+/// Of pinned memory, by any method.
+bool is_large_one_way_transfer(const measure::Row& row);
+
+/// Such a transfer by the driver, or a large sweep of device memory: what
 /// nothing but the link or the memory should hold back.
 bool is_yardstick(const measure::Row& row);
 

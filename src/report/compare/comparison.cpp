@@ -164,6 +164,17 @@ Change change_of_figures(const Row& before, const Row& after, double needed, dou
              : Change::unclear;
 }
 
+double allowance_for(const Row& before, const Row& after, double unrest) {
+  if (before.extra("timed_copies") != after.extra("timed_copies")) {
+    return threshold::largest_allowance;  // A driver's rate changes with the length of a list.
+  }
+  const double allowance = threshold::times_the_unrest * unrest;
+  if (is_large_one_way_transfer(before)) {
+    return std::min(allowance, threshold::largest_one_way_allowance);
+  }
+  return is_paced_by_host(before) ? std::min(allowance, threshold::largest_allowance) : 0;
+}
+
 void judge(Match& match, const Comparison& comparison) {
   const Row* before = match.before;
   const Row* after = match.after;
@@ -174,12 +185,7 @@ void judge(Match& match, const Comparison& comparison) {
   } else if (!before->is_ok()) {
     match.change = Change::recovered;
   } else {
-    double allowance =
-        is_paced_by_host(*before) ? threshold::times_the_unrest * comparison.unrest : 0;
-    if (before->extra("timed_copies") != after->extra("timed_copies")) {
-      allowance = std::max(allowance, threshold::unlike_work);
-    }
-    match.needed = comparison.threshold + std::min(allowance, threshold::largest_allowance);
+    match.needed = comparison.threshold + allowance_for(*before, *after, comparison.unrest);
     match.change = change_of_figures(*before, *after, match.needed, comparison.threshold);
   }
 }

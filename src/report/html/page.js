@@ -8,7 +8,7 @@ const dashes = [[], [7, 4], [2, 3], [10, 3, 2, 3], [14, 4], [4, 8]];
 function sizeText(bytes) {
   const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
   const power = Math.max(0, Math.min(Math.floor(Math.log2(bytes) / 10), units.length - 1));
-  return `${+(bytes / 1024 ** power).toPrecision(4)} ${units[power]}`;
+  return `${+ (bytes / 1024 ** power).toPrecision(4)} ${units[power]}`;
 }
 
 function clockText(seconds) {
@@ -22,8 +22,9 @@ function tickAtPowersOfTwo(axis) {
   const last = Math.floor(Math.log2(axis.max));
   if (last > first) {
     const step = Math.ceil((last - first) / 10);
-    axis.ticks = Array.from({length: Math.floor((last - first) / step) + 1},
-                            (_, index) => ({value: 2 ** (first + index * step)}));
+    axis.ticks = Array.from(
+        {length: Math.floor((last - first) / step) + 1},
+        (_, index) => ({value: 2 ** (first + index * step)}));
   }
 }
 
@@ -41,7 +42,7 @@ function datasetsOf(chart, least, most) {
   });
   if (chart.limit !== null) {
     datasets.push({
-      label: `limit, ${+chart.limit.toPrecision(chart.limit < 1000 ? 3 : 4)} ${chart.unit}`,
+      label: `limit, ${+ chart.limit.toPrecision(chart.limit < 1000 ? 3 : 4)} ${chart.unit}`,
       data: [least, most].map((x) => ({x, y: chart.limit})),
       borderColor: colourOf('--faint'),
       backgroundColor: colourOf('--faint'),
@@ -86,7 +87,7 @@ function draw(frame) {
         tooltip: {
           callbacks: {
             label: ({dataset, raw}) =>
-                `${dataset.label}: ${+raw.y.toPrecision(3)} ${chart.unit} at ${textOf(raw.x)}`,
+                `${dataset.label}: ${+ raw.y.toPrecision(3)} ${chart.unit} at ${textOf(raw.x)}`,
           },
         },
       },
