@@ -222,6 +222,7 @@ add_library(linerate_tool STATIC
   cli/file_names.cpp
   cli/interrupts.cpp
   cli/judging.cpp
+  cli/launch.cpp
   cli/output.cpp
   cli/plan.cpp
   cli/program.cpp

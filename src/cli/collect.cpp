@@ -17,33 +17,35 @@ void ask_backends(Worker& worker, const std::set<Backend>& backends, Inventory& 
   }
 }
 
-void ask_all_backends(Worker& worker, Inventory& inventory) {
-  ask_backends(worker, {Backend::cuda, Backend::opencl}, inventory);
-}
-
-// A missing back end is worth a word only where it may be why no GPU is measured. A broken one is
-// always recorded.
-void report_problems(const Inventory& inventory, const std::vector<Info>& selected,
-                     measure::Results& results) {
-  const bool no_gpu = std::ranges::all_of(
-      selected, [](const Info& info) { return info.kind == device::Kind::cpu; });
+// A missing back end is worth a word only where it may be why no GPU is measured.
+void tell_problems(const Inventory& inventory, const std::vector<Info>& selected) {
+  const bool no_gpu = std::ranges::all_of(selected, &Info::is_cpu);
   for (const auto& [backend, census] : inventory.answers) {
-    const std::string message = fmt::format("{}: {}", device::name_of(backend), census.problem);
-    if (census.broken) {
-      results.broken_backends[std::string(device::name_of(backend))] = census.problem;
-    }
     if (census.broken || (no_gpu && !census.problem.empty())) {
-      tell(message);
+      tell(fmt::format("{}: {}", device::name_of(backend), census.problem));
     }
   }
 }
 
-std::vector<Info> select_devices(Worker& worker, const Selection& selection, Inventory& inventory) {
+// It records what is amiss first, so that even a run without a device has that.
+Inventory take_inventory(Worker& worker, const Selection& selection, measure::Results& results) {
+  Inventory inventory;
   ask_backends(worker, selection.backends(), inventory);
+  results.bus = selection.survey_bus(inventory);
+  for (const auto& [backend, census] : inventory.answers) {
+    if (census.broken) {
+      results.broken_backends[std::string(device::name_of(backend))] = census.problem;
+    }
+  }
+  return inventory;
+}
+
+std::vector<Info> select_devices(Worker& worker, const Selection& selection, Inventory& inventory) {
   try {
     return selection.resolve(inventory);
   } catch (const std::runtime_error&) {
-    ask_all_backends(worker, inventory);  // So that the message can say what there is.
+    // So that the message can say what there is.
+    ask_backends(worker, {Backend::cuda, Backend::opencl}, inventory);
     return selection.resolve(inventory);
   }
 }
@@ -62,19 +64,14 @@ void require_usable(const std::vector<Info>& devices) {
 }  // namespace
 
 void collect_devices(Worker& worker, const Selection* selection, measure::Results& results) {
-  Inventory inventory;
-  if (selection == nullptr) {
-    ask_all_backends(worker, inventory);
-  }
+  Inventory inventory = take_inventory(
+      worker, selection != nullptr ? *selection : Selection("all", std::nullopt), results);
   const std::vector<Info> devices =
       selection != nullptr ? select_devices(worker, *selection, inventory) : inventory.devices();
   if (devices.empty()) {
     throw NoDevice("no usable device:" + inventory.describe());
   }
-  report_problems(inventory, devices, results);
-  if (selection == nullptr) {
-    results.bus = device::survey_bus(devices);
-  }
+  tell_problems(inventory, devices);
   for (const Info& info : devices) {
     results.devices.push_back(worker.open(0, info));
   }
@@ -83,10 +80,9 @@ void collect_devices(Worker& worker, const Selection* selection, measure::Result
 
 std::vector<Info> open_seats(Worker& worker, const Selection& selection, const Plan& plan,
                              Neighbours& neighbours, measure::Results& results) {
-  Inventory inventory;
+  Inventory inventory = take_inventory(worker, selection, results);
   std::vector<Info> seats = select_devices(worker, selection, inventory);
-  report_problems(inventory, seats, results);
-  results.bus = selection.survey_bus(inventory);
+  tell_problems(inventory, seats);
   results.share = neighbours.take_share(seats, plan.timeout);
   plan.check_row_count(seats);
   for (std::size_t seat = 0; seat < seats.size(); ++seat) {

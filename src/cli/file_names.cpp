@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "cli/exit.hpp"
-#include "cli/ranks.hpp"
+#include "cli/launch.hpp"
 #include "cli/words.hpp"
 #include "measure/topology.hpp"
 

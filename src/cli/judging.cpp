@@ -9,11 +9,10 @@
 #include "cli/words.hpp"
 #include "device/link.hpp"
 #include "report/layout.hpp"
-#include "report/thresholds.hpp"
 
 namespace linerate::cli {
 
-Judging::Judging(const Arguments& arguments) : threshold(report::threshold::change) {
+Judging::Judging(const Arguments& arguments) {
   if (arguments.has("--strict")) {
     least_refused = report::Gravity::warn;
   }

@@ -5,6 +5,7 @@
 
 #include "cli/arguments.hpp"
 #include "report/findings/findings.hpp"
+#include "report/thresholds.hpp"
 
 namespace linerate::cli {
 
@@ -24,7 +25,7 @@ struct Judging {
 
   report::Gravity least_refused = report::Gravity::fail;
   std::optional<device::Link> expected_link;
-  double threshold;
+  double threshold = report::threshold::change;
 };
 
 /// `gen4x16`, `Gen4 x16`, `PCIe 4.0 x16`. Throws `UsageError`.

@@ -121,7 +121,19 @@ Outputs::Outputs(const Arguments& arguments, const std::vector<std::string>& inp
     const Format* format = for_flag(fmt::format("--output '{}', by its extension", name), [&] {
       return format_where(&Format::extension, fs::path(name).extension(), arguments, inputs.size());
     });
-    files_.push_back({target_of("--output", name, inputs), format});
+    fs::path target = target_of("--output", name, inputs);
+    const auto holds_it = [&](const std::string& input) {
+      std::error_code missing;
+      return fs::equivalent(input, target.parent_path(), missing);
+    };
+    if (format->name == "json" && std::ranges::any_of(arguments.files, holds_it)) {
+      throw UsageError(
+          fmt::format("--output: '{}' would be an input of the next such run; name a file outside "
+                      "of that folder",
+                      name));
+    }
+    files_.push_back(
+        {std::move(target), format, format->name == "prometheus" || fill_in(name) != name});
   }
   if (arguments.has("--trace")) {
     const std::string name = arguments.last("--trace", "");
@@ -146,10 +158,18 @@ std::vector<std::string> Outputs::paths() const {
   return names;
 }
 
+bool Outputs::File::save(const report::Report& report) const {
+  return succeeds([&] { Replacement(path).commit(format->render(report)); });
+}
+
 bool Outputs::save(const report::Report& report) const {
-  return std::ranges::count_if(files_, [&](const File& file) {
-           return !succeeds([&] { Replacement(file.path).commit(file.format->render(report)); });
-         }) == 0;
+  return std::ranges::count_if(files_, [&](const File& file) { return !file.save(report); }) == 0;
+}
+
+void Outputs::save_collected(const report::Report& report) const {
+  for (const File& file : files_) {
+    std::ignore = file.collected && file.save(report);
+  }
 }
 
 bool Outputs::print(const report::Report& report) const {

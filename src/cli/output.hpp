@@ -20,12 +20,18 @@ class Outputs {
 
   /// Each replaces its file atomically. One that fails is reported, and the rest are still tried.
   [[nodiscard]] bool save(const report::Report& report) const;
+  /// For a run that found no device. Only files that programs collect are replaced, where an old
+  /// pass must not stay: metrics, and those named by host or rank.
+  void save_collected(const report::Report& report) const;
   [[nodiscard]] bool print(const report::Report& report) const;
 
  private:
   struct File {
     std::filesystem::path path;
     const report::Format* format;
+    bool collected = false;
+
+    [[nodiscard]] bool save(const report::Report& report) const;
   };
 
   const report::Format* printed_;

@@ -30,6 +30,14 @@ measure::Results start_results(const Plan& plan, const measure::Topology& topolo
   return results;
 }
 
+std::string lost_gpus_in(const measure::Results& results) {
+  std::string lines;
+  for (const report::Finding& finding : report::find_all(results)) {
+    lines += finding.check == "missing-gpu" ? "\n  " + finding.message : "";
+  }
+  return lines;
+}
+
 int run_on_devices(const Arguments& arguments) {
   const bool listing = arguments.command == "devices" || arguments.has("--list");
   const measure::Topology topology;
@@ -51,6 +59,7 @@ int run_on_devices(const Arguments& arguments) {
   std::optional<Interrupts> interrupts(std::in_place);
   const Outputs outputs(arguments, inputs);
   Worker worker(plan, topology, *interrupts);
+  report::Report report{.runs = {{"this run", &results}}};
   int signal = 0;
   try {
     if (listing) {
@@ -62,8 +71,10 @@ int run_on_devices(const Arguments& arguments) {
   } catch (const Interrupted& interruption) {
     signal = interruption.signal;
     results.complete = false;
+  } catch (const NoDevice& error) {
+    outputs.save_collected(report);
+    throw NoDevice(error.what() + lost_gpus_in(results));
   }
-  report::Report report{.runs = {{"this run", &results}}};
   std::optional<report::Comparison> comparison;
   if (baseline && !results.had_no_share()) {
     report.comparison = &comparison.emplace(

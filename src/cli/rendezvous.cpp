@@ -3,11 +3,14 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
+#include <numeric>
 #include <set>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -85,6 +88,9 @@ std::map<unsigned, std::string> Rendezvous::exchange(const std::string& message,
                                                      const Interrupts& interrupts) {
   std::map<unsigned, std::string> heard;
   std::set<unsigned> told;
+  std::vector<unsigned> others(members_);
+  std::iota(others.begin(), others.end(), 0U);
+  std::erase(others, member_);
   const auto start = Clock::now();
   for (bool waiting = true; waiting; std::this_thread::sleep_for(5ms)) {
     if (const int signal = interrupts.take()) {
@@ -96,16 +102,19 @@ std::map<unsigned, std::string> Rendezvous::exchange(const std::string& message,
         told.erase(other);
       }
     }
-    waiting = false;
-    for (unsigned other = 0; other < members_; ++other) {
-      if (other != member_ && !told.contains(other) && send(other, message)) {
+    const Seconds waited = Clock::now() - start;
+    const auto is_awaited = [&](unsigned other) {
+      if (told.contains(other) && heard.contains(other)) {
+        return false;
+      }
+      return is_there(other) ? waited < timeout : waited < time_to_appear && !heard.contains(other);
+    };
+    for (const unsigned other : others) {
+      if (!told.contains(other) && send(other, message)) {
         told.insert(other);
       }
-      if (other != member_ && !(told.contains(other) && heard.contains(other))) {
-        const Seconds if_gone = heard.contains(other) ? 0s : time_to_appear;
-        waiting = waiting || Clock::now() - start < (is_there(other) ? timeout : if_gone);
-      }
     }
+    waiting = std::ranges::any_of(others, is_awaited);
   }
   heard.merge(receive());  // One that has just spoken and left.
   return heard;

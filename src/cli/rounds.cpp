@@ -13,6 +13,8 @@ namespace {
 
 using device::Info;
 
+constexpr const char* not_tried = "not tried: ";
+
 // Runs the cases of one request.
 class Runner {
  public:
@@ -29,7 +31,7 @@ class Runner {
             : open_seats(asked.seats);
     if (!obstacle.empty()) {
       return measure::unmeasured_rows(benchmark_, asked, measure::Status::failed,
-                                      "not tried: " + obstacle);
+                                      not_tried + obstacle);
     }
     std::vector<measure::Row> rows = worker_.run(benchmark_, asked);
     hangs = worker_.timed_out() ? hangs + 1 : 0;
@@ -105,12 +107,12 @@ class Rounds {
 
   void run() {
     do {
-      measured_any_ = false;
+      tried_any_ = false;
       for (const Request& request : plan_.requests) {
         run_request(request);
       }
       ++round_;
-    } while (plan_.duration && measured_any_ && !is_over());
+    } while (plan_.duration && tried_any_ && !is_over());
     watch_.look_at_all();
   }
 
@@ -137,7 +139,8 @@ class Rounds {
       progress.show(asked, index + 1, cases.size(),
                     plan_.duration ? std::optional(*plan_.duration - elapsed()) : std::nullopt);
       for (measure::Row& row : runner.run(asked)) {
-        measured_any_ = measured_any_ || row.is_ok();
+        tried_any_ = tried_any_ ||
+                     (row.status != measure::Status::skipped && !row.reason.starts_with(not_tried));
         plan_.duration ? soak_.add(std::move(row), elapsed())
                        : results_.rows.push_back(std::move(row));
       }
@@ -157,7 +160,7 @@ class Rounds {
   measure::Soak soak_;
   Clock::time_point start_ = Clock::now();
   std::uint64_t round_ = 0;
-  bool measured_any_ = false;
+  bool tried_any_ = false;
 };
 
 }  // namespace

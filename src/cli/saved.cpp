@@ -13,7 +13,7 @@
 #include "cli/quantities.hpp"
 #include "cli/words.hpp"
 #include "host/allowance.hpp"
-#include "report/compare/fleet_census.hpp"
+#include "report/compare/fleet.hpp"
 #include "report/load.hpp"
 
 namespace linerate::cli {
@@ -83,7 +83,7 @@ int compare_fleet(const Files& files, const Arguments& arguments, const Outputs&
       census.add_unreadable(error.what());
     }
   }
-  report::Fleet fleet = report::judge_fleet(std::move(census), judging.threshold);
+  report::Fleet fleet = report::judge_fleet(census, judging.threshold);
   fleet.expected_hosts = expected_hosts;
   return show({.fleet = &fleet}, outputs, fleet.passes());
 }

@@ -15,7 +15,7 @@ using device::Info;
 using Devices = std::vector<Info>;
 
 Devices each_gpu_once(Devices devices) {
-  const auto is_cpu = [](const Info& info) { return info.kind == device::Kind::cpu; };
+  const auto is_cpu = [](const Info& info) { return info.is_cpu(); };
   if (!std::ranges::all_of(devices, is_cpu)) {
     std::erase_if(devices, [&](const Info& info) { return is_cpu(info) || !info.same_as.empty(); });
   }

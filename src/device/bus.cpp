@@ -15,6 +15,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Each maker has fixed places for these. Ryzen's is behind a bridge within the processor.
+bool is_built_in(const std::string& vendor, const fs::path& place) {
+  if (vendor == "Intel") {
+    return place.filename() == "0000:00:02.0";
+  }
+  return vendor == "AMD" &&
+         (place.filename() == "0000:00:01.0" || place.parent_path().filename() == "0000:00:08.1");
+}
+
 std::optional<BusGpu> gpu_at(const fs::path& folder) {
   // Other makers' display adapters are those of management controllers and hypervisors.
   static const std::map<std::string, std::string> vendors{
@@ -35,7 +44,9 @@ std::optional<BusGpu> gpu_at(const fs::path& folder) {
   return BusGpu{.pci_address = folder.filename(),
                 .vendor = vendor->second,
                 .driver = fs::read_symlink(folder / "driver", missing).filename(),
-                .display = kind.starts_with("0x0300")};
+                .model = read("device"),
+                .display = kind.starts_with("0x0300"),
+                .built_in = is_built_in(vendor->second, fs::canonical(folder, missing))};
 }
 
 std::vector<std::string> confinement(const fs::path& root) {
@@ -74,7 +85,7 @@ Bus survey_bus(const std::vector<Info>& listed, const fs::path& root) {
   for (const Info& info : listed) {
     const auto gpu = std::ranges::find(bus.gpus, info.pci_address, &BusGpu::pci_address);
     if (gpu == bus.gpus.end()) {
-      bus.unplaced += info.kind != Kind::cpu && info.same_as.empty() ? 1 : 0;
+      bus.unplaced += !info.is_cpu() && info.same_as.empty() ? 1 : 0;
     } else if (gpu->found_as.empty()) {
       gpu->found_as = info.id();
     }

@@ -5,7 +5,7 @@
 namespace linerate::device {
 
 void Health::observe(const Health& first, const Health& now) {
-  // The first throttles do not count: a GPU that has just woken reports some as its clocks rise.
+  // The first throttles do not count: they are not those of a GPU at work.
   throttles.insert(now.throttles.begin(), now.throttles.end());
   if (const auto clock = now.throttled_clock_mhz) {
     throttled_clock_mhz = std::min(*clock, throttled_clock_mhz.value_or(*clock));

@@ -7,7 +7,7 @@
 namespace linerate::device {
 
 /// Why a GPU's clock is held down.
-enum class Throttle : std::uint8_t { clock_setting, power_cap, heat, power_brake, hardware };
+enum class Throttle : std::uint8_t { clock_setting, power_cap, heat, power_brake };
 
 /// A GPU's state at one moment, or what a run has seen of it. Nothing means "not reported".
 struct Health {

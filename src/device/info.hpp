@@ -36,7 +36,7 @@ struct Link {
   LinkKind kind = LinkKind::unknown;
   unsigned generation = 0;  ///< PCIe, as trained.
   unsigned width = 0;
-  unsigned max_generation = 0;  ///< PCIe, the most that the card offers here.
+  unsigned max_generation = 0;  ///< PCIe, the most that the card offers.
   unsigned max_width = 0;
   std::optional<double> limit;  ///< GB/s in one direction.
 };
@@ -86,6 +86,11 @@ struct Info {
     return pci_address.empty() ? hardware_id() : pci_address;
   }
   [[nodiscard]] bool can(Ability ability) const { return abilities.contains(ability); }
+  /// The same in every process, whatever number each gives the device. Empty if nothing is.
+  [[nodiscard]] std::string lasting_name() const {
+    return is_cpu() || (uuid + pci_address).empty() ? "" : uuid + " " + pci_address;
+  }
+  [[nodiscard]] bool is_cpu() const { return kind == Kind::cpu; }
   [[nodiscard]] bool is_nvidia() const { return !compute_capability.empty(); }
   [[nodiscard]] bool is_mig_slice() const { return name.find(" MIG ") != std::string::npos; }
   /// GB/s to and from the device's own memory together, from its clock and bus.

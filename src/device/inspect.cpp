@@ -1,5 +1,7 @@
 #include "device/inspect.hpp"
 
+#include <algorithm>
+
 #include "device/link.hpp"
 #include "device/nvml.hpp"
 
@@ -27,6 +29,9 @@ Link link_under_load(const Device& device, const Info& info) {
     link = info.link;
   } else if (link.kind == LinkKind::unknown) {
     link = link_in_sysfs(info.pci_address);
+  } else if (link.kind == LinkKind::pcie) {
+    // NVML's widest is that of the card in this slot, which would hide a narrow one.
+    link.max_width = std::max(link.max_width, link_in_sysfs(info.pci_address).max_width);
   }
   queue->finish();
   return link;

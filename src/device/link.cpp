@@ -36,6 +36,19 @@ fs::path folder_of(const std::string& pci_address, const fs::path& sysfs) {
   return sysfs / "bus/pci/devices" / pci_address;
 }
 
+// AMD's and Intel's cards have a switch on board, and their GPU reports a link within the card. The
+// card's own is that of the switch's upstream port, two levels up and below the root port.
+fs::path port_of_card(const fs::path& gpu) {
+  const auto vendor_of = [](const fs::path& folder) {
+    return host::read_value<std::string>(folder / "vendor");
+  };
+  const fs::path upstream = gpu.parent_path().parent_path();
+  const bool has_switch = vendor_of(gpu) && vendor_of(gpu.parent_path()) == vendor_of(gpu) &&
+                          vendor_of(upstream) == vendor_of(gpu) &&
+                          vendor_of(upstream.parent_path());
+  return has_switch ? upstream : gpu;
+}
+
 }  // namespace
 
 std::optional<unsigned> numa_node_of(const std::string& pci_address, const fs::path& sysfs) {
@@ -58,12 +71,11 @@ Link pcie_link(unsigned generation, unsigned width) {
 
 Link link_in_sysfs(const std::string& pci_address, const fs::path& sysfs) {
   std::error_code missing;
-  const fs::path device = fs::canonical(folder_of(pci_address, sysfs), missing);
+  const fs::path device = port_of_card(fs::canonical(folder_of(pci_address, sysfs), missing));
   Link slowest = read_link(device, "current");
   if (slowest.kind == LinkKind::unknown) {
     return {};
   }
-  // Cards with a switch on board report their inner link, whatever the slot trained to.
   for (fs::path bridge = device.parent_path(); bridge.has_relative_path();
        bridge = bridge.parent_path()) {
     if (const Link link = read_link(bridge, "current"); link.limit && link.limit < slowest.limit) {

@@ -54,10 +54,11 @@ constexpr int corrected = 0;
 constexpr int uncorrected = 1;
 constexpr int since_driver_load = 0;
 constexpr std::uint64_t clocks_are_idle = 0x1;
-constexpr std::array<std::pair<std::uint64_t, Throttle>, 5> throttle_bits{
+// The bit for any hardware slowdown is left out: a mere change of clocks can set it.
+constexpr std::array<std::pair<std::uint64_t, Throttle>, 4> throttle_bits{
     {{0x2, Throttle::clock_setting},
      {0x4, Throttle::power_cap},
-     {0x8, Throttle::hardware},
+
      {0x20 | 0x40, Throttle::heat},
      {0x80, Throttle::power_brake}}};
 constexpr unsigned most_nvlinks = 64;

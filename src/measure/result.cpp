@@ -27,6 +27,11 @@ std::array<double, 2> Row::bounds() const {
   return {value * (1 - half_width), value * (1 + half_width)};
 }
 
+std::string Results::host_name() const {
+  const Json& name = field_or_null(host, "name");
+  return name.is_string() ? name.get<std::string>() : "";
+}
+
 const device::Info* Results::device(const std::string& id) const {
   const auto found = std::ranges::find(devices, id, &device::Info::id);
   return found != devices.end() ? &*found : nullptr;

@@ -95,6 +95,7 @@ struct Share {
   unsigned rank = 0;
   unsigned ranks_on_host = 0;
   std::vector<std::string> left_to_others;  ///< Devices that it saw.
+  unsigned silent_ranks = 0;
 };
 
 struct Results {
@@ -110,6 +111,8 @@ struct Results {
   std::optional<Share> share;
   Json extras = Json::object();  ///< Further fields of the file.
 
+  /// Empty if the file has none.
+  [[nodiscard]] std::string host_name() const;
   /// Null if there is none.
   [[nodiscard]] const device::Info* device(const std::string& id) const;
   /// Whether other ranks took all of the devices.

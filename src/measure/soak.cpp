@@ -70,6 +70,7 @@ void Soak::add(Row row, Seconds at) {
   const auto [position, is_new] = positions_.emplace(key, series_.size());
   Series& series = is_new ? series_.emplace_back() : series_[position->second];
   ++series.rounds;
+  series.skipped_rounds += row.status == Status::skipped ? 1 : 0;
   if (row.status == Status::failed && ++series.failed_rounds == 1) {
     row.reason = fmt::format("at {}: {}", format_clock_time(at), row.reason);
     series.row = std::move(row);
@@ -88,6 +89,7 @@ std::vector<Row> Soak::rows(double precision) const {
   for (const Series& series : series_) {
     Row& row = rows.emplace_back(series.row);
     row.figure.extras["rounds"] = series.rounds;
+    row.figure.extras["skipped_rounds"] = series.skipped_rounds;
     if (row.status == Status::ok) {
       take_median_of_history(row, precision);
     } else if (row.status == Status::failed) {

@@ -27,6 +27,7 @@ class Soak {
     Row row;  // Its first failure, else its first figure, which then collects the history.
     std::uint64_t rounds = 0;
     std::uint64_t failed_rounds = 0;
+    std::uint64_t skipped_rounds = 0;
     std::uint64_t rounds_per_period = 1;
 
     void add_figure(const Figure& figure, Seconds at);

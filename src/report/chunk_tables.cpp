@@ -25,7 +25,8 @@ std::string chunk_sample_tables(const std::vector<measure::Row>& rows) {
                                         "staging_ns", "dma_ns", "kernel_ns"};
   std::string text;
   for (const measure::Row& row : rows) {
-    if (const measure::Json samples = row.extra(measure::chunk_samples_field); samples.is_array()) {
+    if (const measure::Json& samples = row.extra(measure::chunk_samples_field);
+        samples.is_array()) {
       Grid grid({}, fields);
       for (const measure::Json& sample : samples) {
         Grid::Line line;

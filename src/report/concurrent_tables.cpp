@@ -37,13 +37,13 @@ Rows without_set(const Rows& set) {
 std::string set_table(const Rows& set) {
   Rows rows = without_set(set);
   for (Row& row : rows) {
-    if (const Json bytes = row.extra("total_bytes"); !bytes.is_null()) {
+    if (const Json& bytes = row.extra("total_bytes"); !bytes.is_null()) {
       row.id.params["bytes"] = bytes;
     }
   }
   const Row& total = set.back();
   std::string note;
-  if (const Json summed = total.extra("summed_seconds"); !summed.is_null()) {
+  if (const Json& summed = total.extra("summed_seconds"); !summed.is_null()) {
     note = fmt::format("Summed time {}; elapsed time {}, from the first start to the last end.",
                        duration_text(summed), duration_text(total.extra("elapsed_seconds")));
   }

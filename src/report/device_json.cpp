@@ -61,7 +61,8 @@ inline constexpr auto fields_of<Info> =
 template <>
 inline constexpr auto fields_of<BusGpu> =
     std::tuple{field("pci_address", &BusGpu::pci_address), field("vendor", &BusGpu::vendor),
-               field("driver", &BusGpu::driver), field("display", &BusGpu::display),
+               field("driver", &BusGpu::driver),           field("model", &BusGpu::model),
+               field("display", &BusGpu::display),         field("built_in", &BusGpu::built_in),
                field("found_as", &BusGpu::found_as)};
 
 template <>

@@ -102,6 +102,10 @@ std::string remark_on(const Row& row) {
   if (!row.verified) {
     return "not verified";
   }
+  if (row.extra("skipped_rounds") > 0) {
+    return fmt::format("skipped in {} of {} rounds", plain(row.extra("skipped_rounds")),
+                       plain(row.extra("rounds")));
+  }
   if (!row.extra("map_seconds").is_null()) {
     return fmt::format("of which map {} and unmap {}; the rest is a copy by one thread",
                        duration_text(row.extra("map_seconds")),
@@ -132,7 +136,7 @@ Grid::Line line_of(const Row& row, const std::vector<Column>& columns) {
 std::string figure_table(const Rows& rows) {
   std::set<std::string> places;
   for (const Row& row : rows) {
-    if (const Json nodes = row.extra("host_numa_nodes"); !nodes.empty()) {
+    if (const Json& nodes = row.extra("host_numa_nodes"); !nodes.empty()) {
       places.insert(plain(nodes));
     }
   }

@@ -22,14 +22,14 @@ std::string sweep_table(const Rows& rows);
 Rows labelled_by_device(Rows rows);
 
 /// In the order of first appearance.
-template <class Key>
-std::vector<Rows> group_by(const Rows& rows, const Key& key_of) {
-  std::vector<Rows> groups;
+template <class Item, class Key>
+std::vector<std::vector<Item>> group_by(const std::vector<Item>& items, const Key& key_of) {
+  std::vector<std::vector<Item>> groups;
   std::map<std::string, std::size_t> positions;
-  for (const measure::Row& row : rows) {
-    const std::size_t position = positions.emplace(key_of(row), groups.size()).first->second;
+  for (const Item& item : items) {
+    const std::size_t position = positions.emplace(key_of(item), groups.size()).first->second;
     groups.resize(positions.size());
-    groups[position].push_back(row);
+    groups[position].push_back(item);
   }
   return groups;
 }

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "report/compare/comparison_text.hpp"
-#include "report/compare/fleet_census.hpp"
+#include "report/compare/fleet.hpp"
 #include "report/compare/fleet_text.hpp"
 #include "report/csv.hpp"
 #include "report/html/page.hpp"
@@ -78,7 +78,7 @@ std::string as_html(const Report& report) {
   for (const auto& [name, run] : report.runs) {
     census.add(name, *run);
   }
-  return html::page(judge_fleet(std::move(census), threshold::change));
+  return html::page(judge_fleet(census, threshold::change));
 }
 
 std::string as_metrics(const Report& report) { return prometheus(*report.runs.front().results); }

@@ -145,7 +145,8 @@ Json to_json(const measure::Results& results) {
   if (const auto& share = results.share) {
     json["share"] = {{"rank", share->rank},
                      {"ranks_on_host", share->ranks_on_host},
-                     {"left_to_others", share->left_to_others}};
+                     {"left_to_others", share->left_to_others},
+                     {"silent_ranks", share->silent_ranks}};
   }
   for (const device::Info& info : results.devices) {
     json["devices"].push_back(to_json(info));
@@ -188,10 +189,10 @@ measure::Results results_from_json(Json json) {
     throw InvalidArgument("it is not a linerate result file");
   }
   if (json["schema"] != schema_version) {
-    throw InvalidArgument(
-        fmt::format("it has schema {}, and this linerate reads schema {}; a newer schema needs a "
-                    "newer linerate",
-                    dump(json["schema"], -1), schema_version));
+    throw InvalidArgument(fmt::format(
+        "it has schema {}, and this linerate reads schema {}{}", dump(json["schema"], -1),
+        schema_version,
+        json["schema"].is_number() && json["schema"] > schema_version ? "; use a newer one" : ""));
   }
   measure::Results results{.version = json.at("linerate"),
                            .complete = json.at("complete"),
@@ -204,7 +205,12 @@ measure::Results results_from_json(Json json) {
     results.devices.push_back(device_from_json(device));
   }
   for (Json& row : take_field(json, "results", Json::value_t::array)) {
-    results.rows.push_back(row_from_json(std::move(row)));
+    try {
+      results.rows.push_back(row_from_json(std::move(row)));
+    } catch (const Json::exception& error) {
+      throw InvalidArgument(
+          fmt::format(".results[{}] is not a whole row: {}", results.rows.size(), cause_of(error)));
+    }
   }
   decode_field(json, "broken_backends", results.broken_backends);
   if (const Json& bus = json["bus"]; !bus.is_null()) {
@@ -214,11 +220,17 @@ measure::Results results_from_json(Json json) {
     results.expected_link = {.generation = link.at("generation"), .width = link.at("width")};
   }
   if (const Json& share = json["share"]; !share.is_null()) {
-    results.share = {share.at("rank"), share.at("ranks_on_host"), share.at("left_to_others")};
+    results.share = {share.at("rank"), share.at("ranks_on_host"), share.at("left_to_others"),
+                     share.at("silent_ranks")};
   }
   static const Json standard_fields = to_json(measure::Results{});
   results.extras = fields_beyond(standard_fields, std::move(json));
   return results;
+}
+
+std::string cause_of(const Json::exception& error) {
+  const std::string_view message = error.what();  // "[json.exception.KIND] what went wrong"
+  return fmt::format("{:.200}", message.substr(message.find(' ') + 1));
 }
 
 std::string valid_utf8(std::string_view text) { return Json::parse(dump(text, -1)); }

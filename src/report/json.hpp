@@ -29,6 +29,9 @@ std::string dump(const Json& json, int indent);
 /// The same for text that goes elsewhere.
 std::string valid_utf8(std::string_view text);
 
+/// Its message, without the code and of a bounded length.
+std::string cause_of(const Json::exception& error);
+
 /// Whether `value` can be a number of bytes. A file that was edited may hold anything.
 inline bool is_size(const Json& value) {
   return value.is_number() && value >= 0 && value <= largest_size;

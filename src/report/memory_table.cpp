@@ -28,7 +28,7 @@ std::string size_of(const Row& row) {
 
 // Triad is a page or two short at most sizes, which is worth no word.
 bool is_much_rounded(const Row& row) {
-  const Json used = row.extra("used_bytes");
+  const Json& used = row.extra("used_bytes");
   const Json asked = place_of(row).second;
   return is_size(used) && is_size(asked) && used.get<double>() < 0.7 * asked.get<double>();
 }

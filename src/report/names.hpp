@@ -29,7 +29,7 @@ constexpr auto names_for(device::Ability /*tag*/) {
 }
 
 constexpr auto names_for(device::Throttle /*tag*/) {
-  return std::array{"clock-setting", "power-cap", "heat", "power-brake", "hardware"};
+  return std::array{"clock-setting", "power-cap", "heat", "power-brake"};
 }
 
 template <class Enum>

@@ -130,7 +130,7 @@ void add_findings(Gauges& gauges, const measure::Results& results, const MetricL
 }  // namespace
 
 std::string prometheus(const measure::Results& results) {
-  Gauges gauges(plain(results.host.value("name", Json())));
+  Gauges gauges(results.host_name());
   // The collector joins the files of all ranks on a host.
   const MetricLabels run{{"rank", results.share ? std::to_string(results.share->rank) : ""}};
   for (const measure::Row& row : results.rows) {
@@ -141,7 +141,9 @@ std::string prometheus(const measure::Results& results) {
   for (const device::Info& info : results.devices) {
     add_device(gauges, info, run);
   }
-  add_findings(gauges, results, run);
+  if (!results.lists_devices()) {
+    add_findings(gauges, results, run);
+  }
   gauges.add("run_complete", "0 if the run was interrupted.", run, results.complete ? 1 : 0);
   if (std::tm start{};
       strptime(plain(results.host.value("time", Json())).c_str(), "%FT%TZ", &start) != nullptr) {

@@ -53,7 +53,7 @@ std::vector<Sweep> summarise_sweeps(const std::vector<measure::Row>& rows,
   std::map<std::string, std::size_t> positions;
   for (const measure::Row& row : rows) {
     const Json bytes = row.id.params.value(param, Json());
-    const Json seconds = row.extra("seconds");
+    const Json& seconds = row.extra("seconds");
     // A chunk that is larger than the data has not been tried.
     const bool doubtful =
         row.extra("implausible") == true ||

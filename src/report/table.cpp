@@ -50,8 +50,7 @@ std::string benchmark_heading(const Rows& rows) {
 }
 
 std::string host_heading(const measure::Results& results) {
-  std::string text = fmt::format("linerate {} on {}", results.version,
-                                 plain(results.host.value("name", Json("an unnamed host"))));
+  std::string text = fmt::format("linerate {} on {}", results.version, results.host_name());
   for (const auto& [field, suffix] :
        {std::pair{"cpu", ""}, {"usable_cpus", " CPUs"}, {"system", ""}}) {
     if (const std::string value = plain(results.host.value(field, Json())); !value.empty()) {

@@ -64,11 +64,14 @@ inline constexpr double largest_one_way_allowance = 0.025;
 inline constexpr std::size_t fewest_in_fleet = 3;
 /// The fewest GPUs whose scatter is known well enough to judge whole benchmarks by.
 inline constexpr std::size_t fewest_for_broad_outliers = 16;
-/// Rows that the host paces dip further than normal noise would. They must fall short by the
-/// threshold and this many times their typical scatter.
-inline constexpr double times_the_scatter = 2;
-/// The largest of N normal deviations is about sqrt(2 ln N). This much is added, and leaves a
-/// healthy fleet of any size less than one chance in a hundred of a false alarm.
+/// Rows that involve the host dip further than normal noise would, by up to a tenth on a busy one.
+/// They must fall short by the threshold and this many times its typical scatter, up to the next.
+inline constexpr double times_the_scatter = 4;
+inline constexpr double largest_fleet_allowance = 0.05;
+/// The scatter of n figures is taken as 1 + this / (n - 1) times what they show.
+inline constexpr double doubt_of_few = 6;
+/// The largest of N normal deviations is about sqrt(2 ln N), and this much is added. With the two,
+/// simulated healthy fleets of any size had a false alarm about once in a hundred.
 inline constexpr double deviations_beyond_chance = 0.75;
 
 // Soaks.

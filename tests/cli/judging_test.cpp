@@ -106,9 +106,22 @@ TEST_F(Saved, AFleetNamesWhatItCannotReadAndComparesTheRest) {
       fleet["bad_files"].get<std::vector<std::string>>(),
       ElementsAre(AllOf(HasSubstr("cut.json"), HasSubstr("truncated")), HasSubstr("gone.json")));
   EXPECT_EQ(fleet["odd"].at(0)["host"], "slow");
-  EXPECT_EQ(run("compare fleet --output fleet/a.json").status, 2);
-  EXPECT_THAT(run("compare fleet/..//fleet/a.json . --expect-hosts 0").err,
-              HasSubstr("no .json file"));
+  EXPECT_EQ(run("compare fleet --output fleet/summary.json").status, 2);
+  EXPECT_THAT(run("compare .").err, HasSubstr("no .json file"));
+}
+
+TEST_F(Saved, ANodeThatHasLostItsDevicesDoesNotKeepItsOldPass) {
+  save("mine.json", recorded());
+  const Outcome outcome = run_tool(
+      "--output mine.json --output 'fleet/{rank}.json' --output node.prom",
+      fmt::format(
+          "cd '{0}' && env -u OCL_ICD_FILENAMES CUDA_VISIBLE_DEVICES= OCL_ICD_VENDORS='{0}'",
+          scratch.root().string()));
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_EQ(scratch.read("mine.json"), render("json", recorded()));
+  EXPECT_THAT(scratch.read("node.prom"), testing::ContainsRegex("linerate_verdict[^\n]* 2\n"));
+  EXPECT_THAT(run("compare fleet").out,
+              AllOf(HasSubstr("Fleet: fail"), HasSubstr("No row could be measured")));
 }
 
 class Judged : public OnEachDevice {
@@ -152,10 +165,11 @@ TEST_P(Judged, ASoakVerifiesEveryRound) {
   EXPECT_EQ(row["status"], "ok");
   EXPECT_GE(row["history"].back()["to_seconds"], 0.9);
   // Only the first worker loses its copies, and the rounds of the next do not make up for that.
-  const Outcome spoiled = run_with_fault("spoil copy 50002", one_row("--duration 3s"));
+  const Outcome spoiled = run_with_fault("spoil copy 50002", one_row("--duration 4s"));
   EXPECT_EQ(spoiled.status, 1);
-  EXPECT_THAT(spoiled.rows().at(0)["reason"].get<std::string>(),
-              AllOf(HasSubstr("wrong data"), HasSubstr("failed in 1 of")));
+  EXPECT_THAT(
+      spoiled.rows().at(0)["reason"].get<std::string>(),
+      AllOf(HasSubstr("wrong data"), HasSubstr("failed in 1 of"), Not(HasSubstr("of 1 rounds"))));
 }
 
 TEST_P(Judged, ASoakOfNothingEndsAtOnce) {

@@ -121,6 +121,16 @@ TEST_F(Ranks, DoNotWriteOverEachOther) {
   }
 }
 
+TEST_F(Ranks, OneThatNeverAppearsIsAWarning) {
+  const Outcome outcome =
+      run_tool("memory --platform portable --method read --size 16k --max-time 10ms --format json",
+               fmt::format("{} OMPI_COMM_WORLD_RANK=1 OMPI_COMM_WORLD_LOCAL_RANK=1 "
+                           "OMPI_COMM_WORLD_LOCAL_SIZE=2 PMIX_NAMESPACE={}",
+                           pocl_devices(2), getpid()));
+  EXPECT_THAT(devices_of(outcome), ElementsAre(1));
+  EXPECT_THAT(outcome.json()["findings"].at(0).dump(), HasSubstr("did not answer"));
+}
+
 TEST_F(Ranks, ABatchScriptIsAlone) {
   const Outcome outcome = run_tool(
       "memory --platform portable --method read --size 16k --max-time 10ms --format json",

@@ -19,6 +19,7 @@ TEST(Bus, ListsGpusAndWhichOfThemABackEndFound) {
     const std::string folder = "sys/bus/pci/devices/" + address;
     root.write(folder + "/vendor", vendor);
     root.write(folder + "/class", kind);
+    root.write(folder + "/device", "0x1234\n");
     if (link != nullptr) {
       fs::create_symlink(target, root.root() / folder / link);
     }
@@ -31,6 +32,7 @@ TEST(Bus, ListsGpusAndWhichOfThemABackEndFound) {
   add("0000:03:00.0", "0x1a03\n", "0x030000\n");  // A management controller.
   add("0000:00:0b.0", "0x8086\n", "0x120000\n");  // An NPU.
   add("0000:c1:00.0", "0x1002\n", "0x120000\n", "driver", "../../drivers/amdgpu");
+  add("0000:00:02.0", "0x8086\n", "0x038000\n");
   root.write("run/.containerenv", "");
 
   const Bus bus =
@@ -39,16 +41,19 @@ TEST(Bus, ListsGpusAndWhichOfThemABackEndFound) {
                   {.backend = Backend::opencl, .index = 1, .pci_address = "0000:17:00.0"},
                   {.backend = Backend::opencl, .index = 2}},
                  root.root());
-  EXPECT_THAT(bus.gpus, ElementsAre(FieldsAre("0000:17:00.0", "NVIDIA", "nvidia", false, "cuda:0"),
-                                    FieldsAre("0000:2a:00.0", "NVIDIA", "", true, ""),
-                                    FieldsAre("0000:c1:00.0", "AMD", "amdgpu", false, "")));
+  EXPECT_THAT(
+      bus.gpus,
+      ElementsAre(FieldsAre("0000:00:02.0", "Intel", "", "0x1234", false, true, ""),
+                  FieldsAre("0000:17:00.0", "NVIDIA", "nvidia", "0x1234", false, false, "cuda:0"),
+                  FieldsAre("0000:2a:00.0", "NVIDIA", "", "0x1234", true, false, ""),
+                  FieldsAre("0000:c1:00.0", "AMD", "amdgpu", "0x1234", false, false, "")));
   EXPECT_EQ(bus.unplaced, 1U);
   EXPECT_THAT(bus.confined_by, Contains("a container"));
   EXPECT_TRUE(survey_bus({}, root.root() / "nowhere").gpus.empty());
 }
 
 TEST(Health, KeepsTheRiseOfCountersAndTheWorstOfTheRest) {
-  const Health first{.throttles = {Throttle::hardware},
+  const Health first{.throttles = {Throttle::clock_setting},
                      .pcie_replays = 100,
                      .corrected_ecc_errors = 5,
                      .other_processes = 1};

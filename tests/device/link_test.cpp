@@ -53,6 +53,22 @@ TEST_F(Sysfs, TheSlowestLinkOnThePathCounts) {
             std::tuple(3, 8, 5, 16));
 }
 
+TEST_F(Sysfs, ALinkWithinTheCardDoesNotCount) {
+  const std::string inner = card + "/0000:02:01.0/0000:03:00.0";
+  for (const std::string& folder : {slot, card, card + "/0000:02:01.0", inner}) {
+    sysfs.write(folder + "/vendor", "0x8086\n");
+    const bool within = folder.size() > card.size();
+    for (const char* which : {"current", "max"}) {
+      set_link(folder, which, within ? "2.5 GT/s PCIe" : "16.0 GT/s PCIe", within ? "1" : "8");
+    }
+  }
+  std::filesystem::create_directory_symlink(sysfs.path(inner),
+                                            sysfs.path("bus/pci/devices/0000:03:00.0"));
+  const Link link = link_in_sysfs("0000:03:00.0", sysfs.root());
+  EXPECT_EQ(std::tuple(link.generation, link.width, link.max_generation, link.max_width),
+            std::tuple(4, 8, 4, 8));
+}
+
 TEST_F(Sysfs, AnUnidentifiedLinkHasNoLimit) {
   EXPECT_EQ(link_in_sysfs(gpu, sysfs.root()).limit, std::nullopt);
   set_link(slot, "current", "8.0 GT/s PCIe", "8");

@@ -70,6 +70,8 @@ TEST(Comparison, NeedsBothIntervalsAndTheThreshold) {
   EXPECT_THAT(changes(before, after, 0.2), IsEmpty());
   link_row(after, "h2d").figure.interval.reset();
   EXPECT_THAT(changes(before, after), ElementsAre("unclear"));
+  scale(link_row(after, "h2d"), 0.5);
+  EXPECT_THAT(table(compared(before, after)), HasSubstr("unclear: cuda:0 transfer (pinned, h2d"));
 }
 
 TEST(Comparison, CatchesATenthLessInAnyLargePinnedTransfer) {
@@ -120,20 +122,20 @@ TEST(Comparison, RealChangesInManyRowsAreNotTakenForUnrest) {
 }
 
 TEST(Comparison, ARowThatPassedMustStillPass) {
-  const Results before = recorded();
-  Results after = before;
-  fail(after.rows[0], "wrong data");
-  after.rows[1].status = measure::Status::skipped;
-  after.rows[2].id.params["bytes"] = 1;
-  EXPECT_THAT(changes(before, after), ElementsAre("failed", "skipped", "missing", "added"));
-  EXPECT_EQ(compared(before, after).regressions(), 3U);
-  EXPECT_THAT(table(compared(before, after)),
+  const Results good = recorded();
+  Results bad = good;
+  fail(bad.rows[0], "wrong data");
+  bad.rows[1].status = measure::Status::skipped;
+  bad.rows[2].id.params["bytes"] = 1;
+  EXPECT_THAT(changes(good, bad), ElementsAre("failed", "skipped", "missing", "added"));
+  EXPECT_EQ(compared(good, bad).regressions(), 3U);
+  EXPECT_THAT(table(compared(good, bad)),
               AllOf(HasSubstr("Comparison: fail. 3 regressions"), HasSubstr("MiB): wrong data")));
 
-  after.rows[2] = before.rows[2];
-  after.rows.pop_back();
-  EXPECT_THAT(changes(after, before), ElementsAre("recovered", "recovered", "added"));
-  EXPECT_TRUE(compared(after, before).passes());
+  bad.rows[2] = good.rows[2];
+  bad.rows.pop_back();
+  EXPECT_THAT(changes(bad, good), ElementsAre("recovered", "recovered", "added"));
+  EXPECT_TRUE(compared(bad, good).passes());
 }
 
 TEST(Comparison, OtherModelsDoNotMatch) {

@@ -36,7 +36,7 @@ std::vector<std::string> found_in(const Results& results, Gravity least = Gravit
 }
 
 template <class... Parts>
-auto says(Parts... parts) {
+auto says(const Parts&... parts) {
   return AllOf(HasSubstr(parts)...);
 }
 
@@ -83,33 +83,42 @@ TEST(Findings, ADeviceThatCannotBeOpenedIsOneFault) {
   EXPECT_THAT(found_in(results), ElementsAre(says("fail", "could not be opened: busy")));
 }
 
-TEST(Findings, ALostGpuFailsUnlessSomethingMayHideIt) {
-  const auto with = [](
-                        const device::BusGpu& lost,
-                        const std::function<void(device::Bus&)>& edit = [](device::Bus&) {}) {
-    Results results = recorded();
-    device::Bus bus{.gpus = {{"0000:00:06.0", "NVIDIA", "nvidia", false, "cuda:0"}, lost}};
-    edit(bus);
-    results.bus = bus;
-    std::vector<std::string> found = found_in(results, Gravity::note);
-    std::erase_if(found, [](const std::string& line) {
-      return line.find("missing-gpu") == std::string::npos;
-    });
-    return found;
-  };
-  const device::BusGpu lost{"0000:5d:00.0", "NVIDIA", "nvidia"};
-  EXPECT_THAT(with(lost), ElementsAre(says("fail", "0000:5d:00.0", "driver nvidia")));
-  EXPECT_THAT(with({"0000:5d:00.0", "AMD"}), ElementsAre(says("fail", "no kernel driver")));
-  EXPECT_THAT(with(lost, [](device::Bus& bus) { bus.confined_by = {"a container"}; }),
-              ElementsAre(says("note", "hidden by a container")));
-  EXPECT_THAT(with(lost, [](device::Bus& bus) { bus.unplaced = 1; }), IsEmpty());
-  EXPECT_THAT(with({"0000:5d:00.0", "NVIDIA", "vfio-pci"}),
-              ElementsAre(says("note", "virtual machine")));
-  EXPECT_THAT(with({"0000:00:02.0", "Intel", "i915", true}), ElementsAre(says("note", "display")));
-  // Among graphics cards, one that is lost is no mere display.
-  EXPECT_THAT(with({"0000:5d:00.0", "NVIDIA", "nvidia", true},
-                   [](device::Bus& bus) { bus.gpus[0].display = true; }),
+// Beside the recorded GPU, which is of the model "a".
+std::vector<std::string> with_lost(device::BusGpu lost, device::Bus bus = {}) {
+  Results results = recorded();
+  lost.pci_address = "0000:5d:00.0";
+  bus.gpus = {{"0000:00:06.0", lost.vendor, "its driver", "a", lost.display, false, "cuda:0"},
+              lost};
+  results.bus = bus;
+  std::vector<std::string> found = found_in(results, Gravity::note);
+  std::erase_if(
+      found, [](const std::string& line) { return line.find("missing-gpu") == std::string::npos; });
+  return found;
+}
+
+TEST(Findings, ALostGpuFails) {
+  EXPECT_THAT(with_lost({.vendor = "NVIDIA", .driver = "nvidia"}),
+              ElementsAre(says("fail", "0000:5d:00.0", "driver nvidia")));
+  EXPECT_THAT(with_lost({.vendor = "NVIDIA"}, {.unplaced = 1}),
+              ElementsAre(says("fail", "no kernel driver")));
+  // Neither is a mere display: one has a working twin, and CUDA should list the other.
+  EXPECT_THAT(with_lost({.vendor = "AMD", .model = "a", .display = true}),
+              ElementsAre(says("fail", "AMD")));
+  EXPECT_THAT(with_lost({.vendor = "NVIDIA", .driver = "nvidia", .display = true}),
               ElementsAre(says("fail", "5d")));
+}
+
+TEST(Findings, AGpuThatMayBeHiddenOrUnwantedDoesNot) {
+  const device::BusGpu lost{.vendor = "NVIDIA", .driver = "nvidia"};
+  EXPECT_THAT(with_lost(lost, {.confined_by = {"a container"}}),
+              ElementsAre(says("note", "hidden by a container")));
+  EXPECT_THAT(with_lost(lost, {.unplaced = 1}), IsEmpty());
+  EXPECT_THAT(with_lost({.vendor = "NVIDIA", .driver = "vfio-pci"}),
+              ElementsAre(says("note", "virtual machine")));
+  EXPECT_THAT(with_lost({.vendor = "Intel", .built_in = true}),
+              ElementsAre(says("note", "processor's own")));
+  EXPECT_THAT(with_lost({.vendor = "AMD", .model = "b", .display = true}),
+              ElementsAre(says("note", "display")));
 }
 
 TEST(Findings, ANarrowLinkWarnsUnlessTheSiteStatesItsOwn) {
@@ -200,7 +209,7 @@ TEST(Findings, ThrottlingNeedsACauseAndALowClock) {
   EXPECT_THAT(found_in(results, Gravity::note), Not(Contains(says("throttled", "cuda:0"))));
   health_of(results) = {.throttles = {Throttle::power_cap}, .throttled_clock_mhz = 1200};
   EXPECT_THAT(found_in(results, Gravity::note), Contains(says("note throttled", "power cap")));
-  health_of(results) = {.throttles = {Throttle::heat, Throttle::hardware},
+  health_of(results) = {.throttles = {Throttle::power_cap, Throttle::heat},
                         .throttled_clock_mhz = 990};
   EXPECT_THAT(found_in(results),
               ElementsAre(says("warn throttled", "heat", "990 of its 1980 MHz")));
@@ -223,7 +232,7 @@ TEST(Findings, ANoisyFigureIsNotCalledSlow) {
   Results results = recorded();
   link_row(results, "h2d").figure.value = 30;
   link_row(results, "h2d").figure.interval = {20, 55};
-  EXPECT_THAT(found_in(results), ElementsAre(says("warn noise", "h2d", "give or take 83%")));
+  EXPECT_THAT(found_in(results), ElementsAre(says("warn noise", "h2d", "from 20.0 to 55.0")));
 }
 
 TEST(Findings, ABrokenDriverFailsOnlyARunWithoutAGpu) {
@@ -240,6 +249,15 @@ TEST(Findings, AnInterruptedOrEmptyRunDoesNotPass) {
   EXPECT_THAT(found_in(results), ElementsAre(says("fail", "No row")));
   results.complete = false;
   EXPECT_THAT(found_in(results), ElementsAre(says("warn", "interrupted")));
+}
+
+TEST(Findings, AGpuWithoutAFigureDoesNotPassWithTheOthers) {
+  Results node = node_of(2);
+  for (measure::Row& row : node.rows) {
+    row.status = row.id.device == "cuda:1" ? measure::Status::skipped : row.status;
+    row.reason = "no room";
+  }
+  EXPECT_THAT(found_in(node), ElementsAre(says("warn", "Every row of cuda:1", "no room")));
 }
 
 TEST(Findings, SavedOnesAreMadeAnewUnlessTheirCheckIsUnknown) {

@@ -1,3 +1,5 @@
+#include "report/compare/fleet.hpp"
+
 #include <functional>
 #include <random>
 
@@ -5,7 +7,6 @@
 #include <gmock/gmock.h>
 
 #include "device/link.hpp"
-#include "report/compare/fleet_census.hpp"
 #include "report/compare/fleet_text.hpp"
 #include "support/recorded.hpp"
 
@@ -38,7 +39,7 @@ Fleet fleet_of(const std::vector<Results>& files, double threshold = 0.05) {
   for (const Results& results : files) {
     census.add("file", results);
   }
-  return judge_fleet(std::move(census), threshold);
+  return judge_fleet(census, threshold);
 }
 
 std::vector<std::string> odd_in(const std::vector<Results>& files, double threshold = 0.05) {
@@ -67,7 +68,9 @@ TEST(Fleet, NoiseAloneMakesNothingOdd) {
   for (const double noise : {0.001, 0.03}) {
     EXPECT_THAT(odd_in(nodes(40, 4, noise)), IsEmpty());
   }
-  EXPECT_THAT(odd_in(nodes(3, 1)), IsEmpty());
+  for (unsigned count = 3; count <= 16; ++count) {
+    EXPECT_THAT(odd_in(nodes(count, 1, 0.025)), IsEmpty()) << count;
+  }
 }
 
 TEST(Fleet, NamesEveryPlantedOutlierWorstFirst) {
@@ -129,6 +132,16 @@ TEST(Fleet, AnotherCountLinkOrDriverIsOdd) {
   EXPECT_THAT(odd_in(all), ElementsAre(names("n1", "", "GPU count is 3"), names("n4", "", "no GPU"),
                                        names("n2", address_of(3), "PCIe 5.0 x8"),
                                        names("n3", "", "driver is 570")));
+}
+
+TEST(Fleet, AGpuThatWasNotMeasuredIsOdd) {
+  std::vector<Results> all = nodes(4, 2);
+  measure::Row& skipped = link_row(all[1], "h2d", "cuda:1");
+  skipped.status = measure::Status::skipped;
+  skipped.reason = "no room";
+  std::erase_if(all[2].rows, [](const Row& row) { return row.id.device == "cuda:0"; });
+  EXPECT_THAT(odd_in(all), ElementsAre(names("n1", address_of(1), "no room"),
+                                       names("n2", address_of(0), "no figure")));
 }
 
 TEST(Fleet, MergesTheRanksOfAHostThoughEachCallsItsGpuTheFirst) {

@@ -6,7 +6,7 @@
 
 #include <gmock/gmock.h>
 
-#include "report/compare/fleet_census.hpp"
+#include "report/compare/fleet.hpp"
 #include "report/format.hpp"
 #include "report/json.hpp"
 #include "support/recorded.hpp"
@@ -63,7 +63,7 @@ TEST(Page, KeepsNamesAsTextInEveryKindOfPage) {
   FleetCensus census;
   census.add(name, runs[0]);
   census.add_unreadable(name);
-  const Fleet fleet = judge_fleet(std::move(census), 0.05);
+  const Fleet fleet = judge_fleet(census, 0.05);
   for (const Report& report : {Report{.runs = {sides[0]}}, Report{.runs = sides},
                                Report{.comparison = &comparison}, Report{.fleet = &fleet}}) {
     EXPECT_THAT(std::ranges::find(formats(), "html", &Format::name)->render(report),

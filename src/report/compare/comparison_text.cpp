@@ -1,13 +1,16 @@
 #include "report/compare/comparison_text.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include <fmt/format.h>
 
+#include "report/findings/findings.hpp"
 #include "report/json.hpp"
 #include "report/labels.hpp"
 #include "report/names.hpp"
+#include "report/thresholds.hpp"
 
 namespace linerate::report {
 namespace {
@@ -23,8 +26,7 @@ std::string figure_text(const Row* row) {
 
 std::string heading_of(const char* title, const Side& side) {
   const measure::Results& results = *side.results;
-  return wrap(title, fmt::format("{}, on {} at {}", side.name,
-                                 plain(results.host.value("name", Json("an unnamed host"))),
+  return wrap(title, fmt::format("{}, on {} at {}", side.name, results.host_name(),
                                  plain(results.host.value("time", Json("an unknown time")))));
 }
 
@@ -62,6 +64,19 @@ std::string figure_tables(const Comparison& comparison) {
     text += "\n" + wrap("", title) + render(lines, {"old", "new", "change", "verdict"});
   }
   return text;
+}
+
+std::string describe(const Match& match) {
+  const Row& row = match.row();
+  const std::vector<std::string> figures = figures_of(match);
+  std::string name = fmt::format("{} {}", row.id.device, name_of(row.id));
+  if (match.after == nullptr) {
+    return name;
+  }
+  if (match.change == Change::failed || match.change == Change::skipped) {
+    return fmt::format("{}: {}", name, match.after->is_ok() ? "not verified" : match.after->reason);
+  }
+  return fmt::format("{}: {} to {} {} ({})", name, figures[0], figures[1], row.unit, figures[2]);
 }
 
 Json side_to_json(const Row* row) {
@@ -127,35 +142,44 @@ std::vector<std::string> figures_of(const Match& match) {
               : "-"};
 }
 
-std::string describe(const Match& match) {
-  const Row& row = match.row();
-  const std::vector<std::string> figures = figures_of(match);
-  const std::string name = fmt::format("{} {}", row.id.device, name_of(row.id));
-  if (match.after == nullptr) {
-    return name;
+std::vector<std::pair<std::string, std::string>> remarks_on(const Comparison& comparison) {
+  std::vector<std::pair<std::string, std::string>> remarks;
+  const auto list = [&](const auto& is_wanted) {
+    constexpr std::size_t most_listed = 20;
+    std::size_t count = 0;
+    for (const Match& match : comparison.matches) {
+      if (is_wanted(match) && ++count <= most_listed) {
+        remarks.emplace_back(name_of(match.change), describe(match));
+      }
+    }
+    if (count > most_listed) {
+      remarks.emplace_back("more", counted(count - most_listed, "such row"));
+    }
+  };
+  list(std::mem_fn(&Match::is_regression));
+  list([](const Match& match) {
+    const Row& row = match.row();
+    return match.change == Change::unclear &&
+           row.speed_of(1 + match.difference()) < 1 - threshold::largest_allowance;
+  });
+  if (const auto findings = find_all(*comparison.after.results);
+      gravest_of(findings) == Gravity::fail) {
+    remarks.emplace_back("fault", "The new run's own verdict is fail. " + findings.front().message);
   }
-  if (match.change == Change::failed || match.change == Change::skipped) {
-    return fmt::format("{}: {}", name, match.after->is_ok() ? "not verified" : match.after->reason);
-  }
-  return fmt::format("{}: {} to {} {} ({})", name, figures[0], figures[1], row.unit, figures[2]);
+  return remarks;
 }
 
 std::string table(const Comparison& comparison) {
-  constexpr std::size_t most_listed = 20;
   std::string text =
       heading_of("old: ", comparison.before) + heading_of("new: ", comparison.after) +
       differences_table(comparison) + figure_tables(comparison) + "\n" +
       wrap("", allowance_note(comparison)) +
       wrap("", fmt::format("Comparison: {}. {}", comparison.passes() ? "pass" : "fail",
                            summary_of(comparison)));
-  std::size_t listed = 0;
-  for (const Match& match : comparison.matches) {
-    if (match.is_regression() && ++listed <= most_listed) {
-      text += wrap(fmt::format("  {}: ", name_of(match.change)), describe(match));
-    }
+  for (const auto& [lead, remark] : remarks_on(comparison)) {
+    text += wrap(fmt::format("  {}: ", lead), remark);
   }
-  return listed > most_listed ? fmt::format("{}  and {} more, above\n", text, listed - most_listed)
-                              : text;
+  return text;
 }
 
 Json to_json(const Comparison& comparison) {

@@ -18,8 +18,9 @@ std::string allowance_note(const Comparison& comparison);
 /// The old figure, the new one, and the change. Where there is no figure, they say so.
 std::vector<std::string> figures_of(const Match& match);
 
-/// "cuda:0 transfer (pinned, h2d, driver, 64 MiB): 55.3 to 49.7 GB/s (-10.1%)".
-std::string describe(const Match& match);
+/// What follows the summary, each after its one word: the regressions, the rows that fell far and
+/// cannot be judged, and a fault of the new run.
+std::vector<std::pair<std::string, std::string>> remarks_on(const Comparison& comparison);
 
 std::string table(const Comparison& comparison);
 

@@ -1,4 +1,4 @@
-// From the census of a fleet to the list of its odd nodes and GPUs.
+#include "report/compare/fleet.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -10,7 +10,6 @@
 
 #include "device/link.hpp"
 #include "measure/statistics.hpp"
-#include "report/compare/fleet_census.hpp"
 #include "report/compare/outliers.hpp"
 #include "report/device_list.hpp"
 #include "report/labels.hpp"
@@ -56,7 +55,7 @@ void add_odd_links(std::vector<Outlier>& found, const FleetCensus& census) {
     if (name != usual_name && gpu.info.problem.empty()) {
       found.push_back({gpu.host, place,
                        limit > 0 && limit < usual_limit ? 1 - limit / usual_limit : 0,
-                       fmt::format("its link is {}, and most have {}", name, usual_name)});
+                       fmt::format("its link is {}, and the usual is {}", name, usual_name)});
     }
     ++place;
   }
@@ -74,7 +73,7 @@ void add_odd_drivers(std::vector<Outlier>& found, const FleetCensus& census) {
   for (const auto& [host, model, driver] : installed) {
     if (const std::string& usual = polls[model].usual(); driver != usual) {
       found.push_back(
-          {host, nobody, 0, fmt::format("its driver is {}, and most have {}", driver, usual)});
+          {host, nobody, 0, fmt::format("its driver is {}, and the usual is {}", driver, usual)});
     }
   }
 }
@@ -90,7 +89,7 @@ Equipment equipment_of(const FleetCensus::Host& host, const FleetCensus& census)
   std::map<std::string, std::size_t> counts;
   for (const auto& [identity, place] : host.gpus) {
     const Gpu& gpu = census.gpus[place];
-    equipment.has_gpu = equipment.has_gpu || gpu.info.kind != device::Kind::cpu;
+    equipment.has_gpu = equipment.has_gpu || !gpu.info.is_cpu();
     if (const std::string model = gpu.model(); ++counts[model] > equipment.count) {
       equipment.model = model;
       equipment.count = counts[model];
@@ -114,10 +113,41 @@ void add_odd_counts(std::vector<Outlier>& found, const FleetCensus& census) {
       found.push_back({host, nobody, 1, "it has no GPU in its results, and most hosts do"});
     } else if (one.count != usual) {
       found.push_back({host, nobody, one.count < usual ? 1.0 : 0.0,
-                       fmt::format("its GPU count is {}, and most hosts with {} have {}", one.count,
+                       fmt::format("its GPU count is {} for {}, and the usual is {}", one.count,
                                    one.model, usual)});
     }
     ++host;
+  }
+}
+
+// A GPU whose memory is taken, or that has lost its peers, has no slow figure to show for it.
+void add_unmeasured(std::vector<Outlier>& found, const FleetCensus& census) {
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::pair<std::size_t, std::string>> lacking;
+  std::vector<bool> has_figures(census.gpus.size());
+  for (const FleetCensus::Series& series : census.series) {
+    for (const FleetCensus::Sample& sample : series.samples) {
+      if (sample.gpu != nobody) {
+        has_figures[sample.gpu] = true;
+      }
+    }
+    const auto skips = census.skips.find(series.key);
+    if (skips == census.skips.end() || skips->second.size() > series.samples.size()) {
+      continue;
+    }
+    for (const FleetCensus::Skip& skip : skips->second) {
+      ++lacking.try_emplace({skip.host, skip.gpu}, 0, *skip.reason).first->second.first;
+    }
+  }
+  for (const auto& [owner, rows] : lacking) {
+    found.push_back({owner.first, owner.second, 1,
+                     fmt::format("it skipped {} that most have. The first: {}",
+                                 counted(rows.first, "row"), rows.second)});
+  }
+  for (std::uint32_t place = 0; const Gpu& gpu : census.gpus) {
+    if (!has_figures[place] && gpu.faults.empty() && !lacking.contains({gpu.host, place})) {
+      found.push_back({gpu.host, place, 1, "it has no figure"});
+    }
+    ++place;
   }
 }
 
@@ -201,10 +231,11 @@ std::vector<Model> models_of(const FleetCensus& census) {
 
 }  // namespace
 
-Fleet judge_fleet(FleetCensus census, double threshold) {
-  merge_repeats(census);
+Fleet judge_fleet(FleetCensus& census, double threshold) {
+  census.merge_repeats();
   std::vector<Outlier> causes;
-  for (const auto add : {add_faults, add_odd_counts, add_odd_links, add_odd_drivers}) {
+  for (const auto add :
+       {add_faults, add_odd_counts, add_odd_links, add_odd_drivers, add_unmeasured}) {
     add(causes, census);
   }
   return {.files = census.files,

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "measure/result.hpp"
+#include "report/compare/fleet_census.hpp"
 
 // What the results of many hosts say together.
 
@@ -50,5 +50,8 @@ struct Fleet {
     return suspects.empty() && bad_files.empty() && !lacks_hosts();
   }
 };
+
+/// Names what is odd. A figure must fall short by `threshold`, and by more than chance explains.
+Fleet judge_fleet(FleetCensus& census, double threshold);
 
 }  // namespace linerate::report

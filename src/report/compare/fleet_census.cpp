@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -11,7 +12,6 @@
 namespace linerate::report {
 namespace {
 
-using measure::Json;
 using measure::Results;
 using measure::Row;
 
@@ -34,11 +34,10 @@ FleetCensus::Places FleetCensus::add_devices(std::uint32_t host, const Results& 
   Places places;
   std::set<std::string> in_this_file;
   for (const device::Info& info : results.devices) {
-    std::string identity = fmt::format("{} {} {} {}", device::name_of(info.backend), info.name,
-                                       info.uuid, info.pci_address);
-    const bool anonymous =
-        info.kind == device::Kind::cpu || (info.uuid.empty() && info.pci_address.empty());
-    identity += anonymous || !in_this_file.insert(identity).second ? info.id() : "";
+    std::string identity =
+        fmt::format("{} {} {}", device::name_of(info.backend), info.name, info.lasting_name());
+    identity +=
+        info.lasting_name().empty() || !in_this_file.insert(identity).second ? info.id() : "";
     const auto [place, is_new] = hosts[host].gpus.emplace(identity, size_of(gpus));
     if (is_new) {
       gpus.push_back({.info = info, .host = host});
@@ -68,26 +67,33 @@ void FleetCensus::add_figures(std::uint32_t host, const Places& places, const Re
     return place != places.end() ? place->second : nobody;
   };
   for (auto key = keys.begin(); const Row& row : results.rows) {
+    const std::uint32_t gpu = place_of(row.id.device);
     if (row.is_ok()) {
-      const std::uint32_t gpu = place_of(row.id.device);
       const auto [place, is_new] = series_places_.try_emplace(*key, series.size());
       if (is_new) {
-        series.push_back({row, gpu != nobody ? gpus[gpu].model() : all});
+        series.push_back({*key, row, gpu != nobody ? gpus[gpu].model() : all});
       }
       series[place->second].samples.push_back(
           {.host = host,
            .gpu = gpu,
            .peer = place_of(plain(row.param("peer"))),
+           .has_interval = row.figure.interval.has_value(),
            .value = std::max(row.figure.value, least_figure),
            .best = std::max(row.bounds().at(row.better == "lower" ? 0 : 1), least_figure)});
+    } else if (row.status == measure::Status::skipped) {
+      skips[*key].push_back({host, gpu, &*reasons_.insert(row.reason).first});
     }
     ++key;
   }
 }
 
 void FleetCensus::add(const std::string& file, const Results& results) {
+  if (results.lists_devices()) {
+    add_unreadable(fmt::format("'{}' lists devices, and has no figures", file));
+    return;
+  }
   ++files;
-  const std::string name = plain(results.host.value("name", Json(file)));
+  const std::string name = results.host_name().empty() ? file : results.host_name();
   const auto [place, is_new] = host_places_.emplace(name, size_of(hosts));
   if (is_new) {
     hosts.push_back({.name = name});
@@ -104,6 +110,20 @@ void FleetCensus::add(const std::string& file, const Results& results) {
     auto& faults = gpu != places.end() ? gpus[gpu->second].faults : hosts[host].faults;
     if (finding.level >= least_ && std::ranges::count(faults, finding.message) == 0) {
       faults.push_back(finding.message);
+    }
+  }
+}
+
+void FleetCensus::merge_repeats() {
+  for (Series& each : series) {
+    const auto owner = [](const Sample& one) { return std::pair(one.host, one.gpu); };
+    std::vector<Sample> all = std::exchange(each.samples, {});
+    std::ranges::sort(all, {}, [&](const Sample& one) { return std::pair(owner(one), one.value); });
+    for (auto first = all.begin(); first != all.end();) {
+      const auto last = std::find_if(
+          first, all.end(), [&](const Sample& one) { return owner(one) != owner(*first); });
+      each.samples.push_back(first[(last - first - 1) / 2]);
+      first = last;
     }
   }
 }

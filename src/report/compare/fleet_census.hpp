@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "report/compare/fleet.hpp"
 #include "report/findings/findings.hpp"
 
 namespace linerate::report {
@@ -36,15 +36,23 @@ class FleetCensus {
     std::uint32_t host = 0;
     std::uint32_t gpu = nobody;
     std::uint32_t peer = nobody;
+    bool has_interval = false;
     double value = 0;
     double best = 0;  ///< The better end of its interval.
   };
 
   /// Figures that should be alike.
   struct Series {
+    std::string key;
     measure::Row example;
     std::string model;
     std::vector<Sample> samples;
+  };
+
+  struct Skip {
+    std::uint32_t host = 0;
+    std::uint32_t gpu = nobody;
+    const std::string* reason = nullptr;
   };
 
   /// Findings of `least` and graver are faults.
@@ -52,12 +60,15 @@ class FleetCensus {
 
   void add(const std::string& file, const measure::Results& results);
   void add_unreadable(const std::string& why);
+  /// Leaves each GPU one sample in each series: the median of its runs.
+  void merge_repeats();
 
   std::size_t files = 0;
   std::vector<std::string> bad_files;
   std::vector<Host> hosts;
   std::vector<Gpu> gpus;
   std::vector<Series> series;
+  std::unordered_map<std::string, std::vector<Skip>> skips;  ///< By the key of their series.
 
  private:
   using Places = std::map<std::string, std::uint32_t>;  // In `gpus`, by a device's id in one file.
@@ -66,11 +77,9 @@ class FleetCensus {
   void add_figures(std::uint32_t host, const Places& places, const measure::Results& results);
 
   Gravity least_;
+  std::set<std::string> reasons_;
   std::map<std::string, std::uint32_t> host_places_;
   std::unordered_map<std::string, std::size_t> series_places_;
 };
-
-/// Names what is odd. A figure must fall short by `threshold`, and by more than chance explains.
-Fleet judge_fleet(FleetCensus census, double threshold);
 
 }  // namespace linerate::report

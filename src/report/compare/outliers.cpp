@@ -29,10 +29,12 @@ struct Norm {
       // Of two middle ones the faster, so that the slower half of a split fleet is the odd one.
       : centre(measure::percentile(speeds, 51)),
         // The factor makes it the standard deviation, for figures that are normal.
-        scatter(1.4826 * measure::median_deviation(speeds, centre)) {}
+        scatter(1.4826 * measure::median_deviation(speeds, centre)),
+        doubt(1 + threshold::doubt_of_few / (static_cast<double>(speeds.size()) - 1)) {}
 
   double centre;
   double scatter;
+  double doubt;          // A few figures may lie this much closer together by luck.
   double allowance = 0;  // On top of the threshold.
 };
 
@@ -55,31 +57,34 @@ bool can_be_judged(const Series& series, const FleetCensus& census) {
   const Sample& first = series.samples.front();
   const bool one_host =
       std::ranges::count(series.samples, first.host, &Sample::host) == std::ssize(series.samples);
-  const bool on_cpu = first.gpu == nobody || census.gpus[first.gpu].info.kind == device::Kind::cpu;
+  const bool on_cpu = first.gpu == nobody || census.gpus[first.gpu].info.is_cpu();
   return series.samples.size() >= threshold::fewest_in_fleet && !(one_host && on_cpu);
 }
 
-// A few figures may lie close by luck. So a series scatters at least as much as the typical one of
-// its kind, where the kinds are those that the host paces and the rest.
+// Rows that the host paces scatter each in its own way. The others are much alike, so that their
+// typical scatter is known well even in a small fleet.
 std::map<const Series*, Norm> norms_of(const FleetCensus& census) {
   std::map<const Series*, Norm> norms;
-  std::map<bool, std::vector<double>> scatters;
+  std::vector<double> paced{0};
+  std::vector<double> others{0};
   for (const Series& series : census.series) {
     if (can_be_judged(series, census)) {
       std::vector<double> speeds(series.samples.size());
       std::ranges::transform(series.samples, speeds.begin(),
                              [&](const Sample& one) { return log_speed(series, one.value); });
-      scatters[is_paced_by_host(series.example)].push_back(
-          norms.emplace(&series, Norm(speeds)).first->second.scatter);
+      const Norm& norm = norms.emplace(&series, Norm(speeds)).first->second;
+      (is_paced_by_host(series.example) ? paced : others).push_back(norm.doubt * norm.scatter);
     }
   }
-  for (const auto& [paced, all] : scatters) {
-    const double typical = measure::percentile(all, 50);
-    for (auto& [series, norm] : norms) {
-      if (is_paced_by_host(series->example) == paced) {
-        norm.scatter = std::max(norm.scatter, typical);
-        norm.allowance = paced ? threshold::times_the_scatter * typical : 0;
-      }
+  const double typical_paced = measure::percentile(paced, 51);
+  const double typical_other = measure::percentile(others, 51);
+  for (auto& [series, norm] : norms) {
+    const bool is_paced = is_paced_by_host(series->example);
+    norm.scatter = is_paced ? std::max(norm.doubt * norm.scatter, typical_paced)
+                            : std::max(norm.scatter, typical_other);
+    if (is_paced || is_large_one_way_transfer(series->example)) {
+      norm.allowance = std::min(threshold::times_the_scatter * typical_paced,
+                                threshold::largest_fleet_allowance);
     }
   }
   return norms;
@@ -150,11 +155,14 @@ void add_broad_outliers(std::vector<Outlier>& found, const Offsets& offsets, con
     std::vector<double> medians(by_gpu.size());
     std::ranges::transform(by_gpu, medians.begin(),
                            [](const auto& one) { return measure::percentile(one.second, 51); });
-    const Norm norm(medians);
+    if (medians.size() < threshold::fewest_for_broad_outliers) {
+      continue;
+    }
+    Norm norm(medians);
+    norm.scatter *= norm.doubt;
     for (auto median = medians.begin(); const auto& [gpu, rows] : by_gpu) {
       const double shortfall = 1 - std::exp(*median - norm.centre);
-      if (medians.size() >= threshold::fewest_for_broad_outliers && rows.size() > 1 &&
-          !named.contains(gpu) && rule.is_broken_by(*median, *median, norm)) {
+      if (rows.size() > 1 && !named.contains(gpu) && rule.is_broken_by(*median, *median, norm)) {
         found.push_back({census.gpus[gpu].host, gpu, shortfall,
                          fmt::format("{} is {:.0f}% slower than the median, over its {} rows",
                                      kind.second, 100 * shortfall, rows.size())});
@@ -165,20 +173,6 @@ void add_broad_outliers(std::vector<Outlier>& found, const Offsets& offsets, con
 }
 
 }  // namespace
-
-void merge_repeats(FleetCensus& census) {
-  for (Series& series : census.series) {
-    const auto owner = [](const Sample& one) { return std::pair(one.host, one.gpu); };
-    std::vector<Sample> all = std::exchange(series.samples, {});
-    std::ranges::sort(all, {}, [&](const Sample& one) { return std::pair(owner(one), one.value); });
-    for (auto first = all.begin(); first != all.end();) {
-      const auto last = std::find_if(
-          first, all.end(), [&](const Sample& one) { return owner(one) != owner(*first); });
-      series.samples.push_back(first[(last - first - 1) / 2]);
-      first = last;
-    }
-  }
-}
 
 std::vector<Outlier> find_outliers(const FleetCensus& census, double threshold) {
   const std::map<const Series*, Norm> norms = norms_of(census);
@@ -199,7 +193,11 @@ std::vector<Outlier> find_outliers(const FleetCensus& census, double threshold) 
       if (own) {
         by_gpu[sample.gpu].push_back(speed - norm.centre);
       }
-      if (rule.is_broken_by(speed, log_speed(*series, sample.best), norm)) {
+      // A few samples at the host's pace are only roughly right.
+      const double doubt = sample.has_interval || !is_paced_by_host(series->example)
+                               ? 0
+                               : threshold::largest_allowance;
+      if (rule.is_broken_by(speed, log_speed(*series, sample.best) + doubt, norm)) {
         const Odd odd{series, sample, norm.centre};
         own ? found.push_back(odd.blaming(sample.gpu, census)) : joint.push_back(odd);
       }

@@ -14,9 +14,6 @@ struct Outlier {
   std::string text;
 };
 
-/// Gives each GPU one sample in each series: the median of its runs.
-void merge_repeats(FleetCensus& census);
-
 /// The figures that are slower than their like by `threshold`, and by more than chance explains.
 std::vector<Outlier> find_outliers(const FleetCensus& census, double threshold);
 

@@ -44,34 +44,39 @@ std::map<std::string, std::string> members_of_sets(const std::vector<Row>& rows,
   return members;
 }
 
+std::string key_of(const Row& row, const DeviceNames& names,
+                   std::map<std::string, std::string>& sets) {
+  std::string device = names(row.id.device, row);
+  std::string peer = row.param("peer").is_string() ? names(row.param("peer"), row) : "";
+  std::string part = text_of(row.param("part"));
+  // A duplex pair has its rows under whichever device came first.
+  if (row.param("pattern") == "duplex" && peer < device) {
+    std::swap(device, peer);
+    if (part != "sum") {
+      part = part == "to-peer" ? "from-peer" : "to-peer";
+    }
+  }
+  std::vector<std::string> params;
+  for (const auto& [name, value] : row.id.params.get_ref<const Json::object_t&>()) {
+    if (name == "set" && value.is_string()) {
+      params.push_back(sets.try_emplace(value, value).first->second);
+    } else if (name == "peer" || name == "part") {
+      params.push_back(name + '=' + (name == "peer" ? peer : part));
+    } else if (name != "index" || !row.param("set").is_string()) {
+      params.push_back(name + '=' + text_of(value));
+    }
+  }
+  return fmt::format("{}|{}|{}|{}|{}", device, row.id.benchmark, row.id.method, row.unit,
+                     sorted(std::move(params)));
+}
+
 }  // namespace
 
 std::vector<std::string> row_keys(const std::vector<Row>& rows, const DeviceNames& names) {
   std::map<std::string, std::string> sets = members_of_sets(rows, names);
-  std::vector<std::string> keys;
-  keys.reserve(rows.size());
-  for (const Row& row : rows) {
-    std::string device = names(row.id.device, row);
-    std::string peer = row.param("peer").is_string() ? names(row.param("peer"), row) : "";
-    std::string part = text_of(row.param("part"));
-    // A duplex pair has its rows under whichever device came first.
-    if (row.param("pattern") == "duplex" && peer < device) {
-      std::swap(device, peer);
-      part = part == "sum" ? part : std::string(part == "to-peer" ? "from-peer" : "to-peer");
-    }
-    std::vector<std::string> params;
-    for (const auto& [name, value] : row.id.params.get_ref<const Json::object_t&>()) {
-      if (name == "set" && value.is_string()) {
-        params.push_back(sets.try_emplace(value, value).first->second);
-      } else if (name == "peer" || name == "part") {
-        params.push_back(name + '=' + (name == "peer" ? peer : part));
-      } else if (name != "index" || !row.param("set").is_string()) {
-        params.push_back(name + '=' + text_of(value));
-      }
-    }
-    keys.push_back(fmt::format("{}|{}|{}|{}|{}", device, row.id.benchmark, row.id.method, row.unit,
-                               sorted(std::move(params))));
-  }
+  std::vector<std::string> keys(rows.size());
+  std::ranges::transform(rows, keys.begin(),
+                         [&](const Row& row) { return key_of(row, names, sets); });
   return keys;
 }
 

@@ -51,7 +51,7 @@ void few_cpus(const Results& results, Findings& found) {
   const auto stages_for_a_gpu = [&](const Row& row) {
     const Info* info = results.device(row.id.device);
     return row.id.method == "linerate" && row.param("memory") == "pageable" && info != nullptr &&
-           info->kind != device::Kind::cpu;
+           !info->is_cpu();
   };
   if (cpus.is_number() && cpus < threshold::fewest_cpus &&
       std::ranges::any_of(results.rows, stages_for_a_gpu)) {

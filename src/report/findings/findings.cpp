@@ -103,6 +103,9 @@ std::string summary_of(const std::vector<Finding>& findings, const measure::Resu
   }
   const std::string verified =
       counted(std::ranges::count(results.rows, true, &measure::Row::verified), "verified figure");
+  if (counts.empty() && std::ranges::none_of(results.rows, &measure::Row::verified)) {
+    return "Nothing was measured.";
+  }
   return counts.empty() ? fmt::format("Nothing was found wrong in {}.", verified)
                         : fmt::format("{}, with {}.", fmt::join(counts, " and "), verified);
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
 #include <fmt/format.h>
 
@@ -21,8 +20,7 @@ using device::LinkKind;
 using device::Throttle;
 
 bool has_gpu(const Results& results) {
-  return std::ranges::any_of(results.devices,
-                             [](const Info& info) { return info.kind != device::Kind::cpu; });
+  return std::ranges::any_of(results.devices, [](const Info& info) { return !info.is_cpu(); });
 }
 
 // Why a GPU that no back end lists may be in good order. Empty if there is no such reason.
@@ -37,13 +35,17 @@ std::string excuse_for(const BusGpu& gpu, const device::Bus& bus, const Results&
   if (std::ranges::any_of(results.devices, [](const Info& info) { return info.is_mig_slice(); })) {
     return "It may be hidden by MIG.";
   }
-  const auto vendor_works = [&](const BusGpu& other) {
-    return other.vendor == gpu.vendor && !other.display && !other.found_as.empty();
+  if (gpu.built_in) {
+    return "It is the processor's own.";
+  }
+  const auto is_working_twin = [&](const BusGpu& other) {
+    return other.vendor == gpu.vendor && other.model == gpu.model && !other.found_as.empty();
   };
-  const bool built_in = gpu.vendor == "Intel" && gpu.pci_address.starts_with("0000:00:");
-  const bool beside_others = has_gpu(results) && (gpu.vendor != device::nvidia ||
-                                                  std::ranges::any_of(bus.gpus, vendor_works));
-  return gpu.display && (built_in || beside_others) ? "It may only drive a display." : "";
+  // CUDA lists whatever NVIDIA's driver holds.
+  return gpu.display && gpu.driver != "nvidia" && has_gpu(results) &&
+                 std::ranges::none_of(bus.gpus, is_working_twin)
+             ? "It may only drive a display."
+             : "";
 }
 
 Json evidence_of(const Link& link) {
@@ -87,8 +89,7 @@ constexpr auto throttle_causes = std::to_array<ThrottleCause>(
     {{Gravity::note, "a clock setting", "See `nvidia-smi -q -d CLOCK`."},
      {Gravity::note, "its power cap", "Compare the limits in `nvidia-smi -q -d POWER`."},
      {Gravity::warn, "heat", "Check the fans, the airflow and the heat sink."},
-     {Gravity::warn, "the power brake", "Check the power supplies and the card's power cables."},
-     {Gravity::warn, "a hardware slowdown", "Check the cooling and the power supplies."}});
+     {Gravity::warn, "the power brake", "Check the power supplies and the card's power cables."}});
 
 }  // namespace
 
@@ -107,15 +108,17 @@ void missing_gpus(const Results& results, Findings& found) {
     return;
   }
   const device::Bus& bus = *results.bus;
-  if (std::ranges::count(bus.gpus, "", &BusGpu::found_as) <= bus.unplaced) {
-    return;
-  }
+  const auto may_be_unplaced = [&](const BusGpu& gpu) {
+    return bus.unplaced > 0 && gpu.found_as.empty() && !gpu.driver.empty();
+  };
+  const bool all_are = std::ranges::count_if(bus.gpus, may_be_unplaced) <= bus.unplaced;
   for (const BusGpu& gpu : bus.gpus) {
-    if (!gpu.found_as.empty()) {
+    if (!gpu.found_as.empty() || (may_be_unplaced(gpu) && all_are)) {
       continue;
     }
-    const std::string excuse = bus.unplaced > 0 ? "It may be one that is listed without an address."
-                                                : excuse_for(gpu, bus, results);
+    const std::string excuse = may_be_unplaced(gpu)
+                                   ? "It may be one that is listed without an address."
+                                   : excuse_for(gpu, bus, results);
     found.push_back(
         {excuse.empty() ? Gravity::fail : Gravity::note,
          "",
@@ -126,14 +129,14 @@ void missing_gpus(const Results& results, Findings& found) {
          excuse.empty()
              ? "Look for its address in the kernel's log. Check that its maker's CUDA or "
                "OpenCL driver is installed, and that you may open its device files."
-             : "To check every GPU, run linerate with the whole node.",
+             : "To measure it, give linerate the whole node, and its maker's driver.",
          {{"pci_address", gpu.pci_address}}});
   }
 }
 
 void links(const Results& results, Findings& found) {
   for (const Info& info : results.devices) {
-    if (info.problem.empty() && (info.kind != device::Kind::cpu || !has_gpu(results))) {
+    if (info.problem.empty() && (!info.is_cpu() || !has_gpu(results))) {
       check_link(info, results.expected_link, found);
     }
   }
@@ -169,16 +172,17 @@ void throttling(const Results& results, Findings& found) {
     if (health.throttles.empty() || clock >= threshold::least_share_of_clock * info.clock_mhz) {
       continue;
     }
-    // The general cause comes with the particular ones.
-    std::set<Throttle> throttles = health.throttles;
-    if (throttles.contains(Throttle::heat) || throttles.contains(Throttle::power_brake)) {
-      throttles.erase(Throttle::hardware);
-    }
-    const ThrottleCause& cause = throttle_causes.at(static_cast<std::size_t>(*throttles.rbegin()));
+    const auto cause_of = [](Throttle one) {
+      return throttle_causes.at(static_cast<std::size_t>(one));
+    };
+    std::vector<std::string> names(health.throttles.size());
+    std::ranges::transform(health.throttles, names.begin(),
+                           [&](Throttle one) { return cause_of(one).name; });
+    const ThrottleCause cause = cause_of(*health.throttles.rbegin());
     found.push_back({cause.level,
                      info.id(),
                      fmt::format("{} was throttled by {}, down to {} of its {} MHz.", name_of(info),
-                                 cause.name, clock, info.clock_mhz),
+                                 fmt::join(names, " and "), clock, info.clock_mhz),
                      cause.advice,
                      {{"clock_mhz", clock}, {"full_clock_mhz", info.clock_mhz}}});
   }

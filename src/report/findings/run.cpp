@@ -1,6 +1,7 @@
 // Whether the run itself went well.
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include <fmt/format.h>
@@ -32,7 +33,10 @@ RowsByDevice rows_where(const Results& results, const Predicate& holds) {
 
 std::string name_of_device(const Results& results, const std::string& id) {
   const Info* info = results.device(id);
-  return info != nullptr ? name_of(*info) : id == measure::all_devices ? "all devices" : id;
+  if (info != nullptr) {
+    return name_of(*info);
+  }
+  return id == measure::all_devices ? "all devices" : id;
 }
 
 Json evidence_of(const std::vector<const Row*>& rows, const Row& example) {
@@ -47,7 +51,7 @@ bool has_wrong_data(const Row& row) {
 
 bool judges_a_gpu(const Results& results, const Row& row) {
   const Info* info = is_yardstick(row) ? results.device(row.id.device) : nullptr;
-  return info != nullptr && info->kind != device::Kind::cpu;
+  return info != nullptr && !info->is_cpu();
 }
 
 double spread_of(const Row& row) {
@@ -105,15 +109,29 @@ void failed_rows(const Results& results, Findings& found) {
 }
 
 void incomplete(const Results& results, Findings& found) {
-  const auto skipped = std::ranges::count(results.rows, Status::skipped, &Row::status);
+  const char* see_reasons =
+      "Each skipped row gives its reason. `linerate devices` says what the drivers answer.";
+  const auto was_tried = [](const Row& row) { return row.status != Status::skipped; };
   if (!results.complete) {
+    const bool soaked = !results.rows.empty() && results.rows.back().extra("rounds").is_number();
     found.push_back({Gravity::warn, "",
-                     "The run was interrupted; rows that had not finished are missing.",
-                     "Run it again."});
-  } else if (skipped == std::ssize(results.rows) && !results.lists_devices() &&
-             !results.had_no_share()) {
-    found.push_back(
-        {Gravity::fail, "", "No row could be measured.", "Each skipped row gives its reason."});
+                     soaked ? "The soak was interrupted before its time was up."
+                            : "The run was interrupted; rows that had not finished are missing.",
+                     "Run it again to the end."});
+  } else if (std::ranges::none_of(results.rows, was_tried)) {
+    if (!results.lists_devices() && !results.had_no_share()) {
+      found.push_back({Gravity::fail, "", "No row could be measured.", see_reasons});
+    }
+  } else {
+    const RowsByDevice tried = rows_where(results, was_tried);
+    for (const auto& [id, rows] : rows_where(results, std::not_fn(was_tried))) {
+      if (!tried.contains(id) && results.device(id) != nullptr) {
+        found.push_back({Gravity::warn, id,
+                         fmt::format("Every row of {} was skipped. The first: {}",
+                                     name_of_device(results, id), rows.front()->reason),
+                         see_reasons, evidence_of(rows, *rows.front())});
+      }
+    }
   }
 }
 
@@ -122,10 +140,11 @@ void noise(const Results& results, Findings& found) {
     const Row& worst = *std::ranges::max(rows, {}, [](const Row* row) { return spread_of(*row); });
     found.push_back(
         {level, id,
-         fmt::format("{} too noisy to judge. On {}, {} is {}, give or take {:.0f}%.",
+         fmt::format("{} too noisy to judge. On {}, {} is {}, or anywhere from {} to {}.",
                      rows.size() == 1 ? "1 figure is" : counted(rows.size(), "figure") + " are",
                      name_of_device(results, worst.id.device), report::name_of(worst.id),
-                     figure_of(worst), 100 * spread_of(worst)),
+                     figure_of(worst), format_figure(worst.bounds()[0]),
+                     format_figure(worst.bounds()[1])),
          "Measure on an idle host, or raise --max-time.", evidence_of(rows, worst)});
   };
   RowsByDevice of_hardware;
@@ -165,6 +184,15 @@ void implausible(const Results& results, Findings& found) {
 
 void ranks(const Results& results, Findings& found) {
   if (const auto& share = results.share) {
+    if (share->silent_ranks > 0) {
+      found.push_back({Gravity::warn,
+                       "",
+                       fmt::format("{} on this host did not answer, so a device may have gone "
+                                   "unmeasured, or been measured twice.",
+                                   counted(share->silent_ranks, "other rank")),
+                       "Start one rank on each node.",
+                       {{"silent_ranks", share->silent_ranks}}});
+    }
     const std::string left =
         share->left_to_others.empty()
             ? ""

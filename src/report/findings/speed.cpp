@@ -20,16 +20,15 @@ namespace linerate::report::checks {
 namespace {
 
 auto gpus_of(const Results& results) {
-  return std::views::filter(results.devices,
-                            [](const Info& info) { return info.kind != device::Kind::cpu; });
+  return std::views::filter(results.devices, [](const Info& info) { return !info.is_cpu(); });
 }
 
 const Info* gpu_named(const Results& results, const std::string& id) {
   const Info* info = results.device(id);
-  return info != nullptr && info->kind != device::Kind::cpu ? info : nullptr;
+  return info != nullptr && !info->is_cpu() ? info : nullptr;
 }
 
-bool crosses_link(const Row& row) { return row.id.benchmark == "transfer"; }
+bool is_of_link(const Row& row) { return row.id.benchmark == "transfer"; }
 
 // A row beside what it should reach.
 struct Shortfall {
@@ -89,9 +88,9 @@ void low_bandwidth(const Results& results, Findings& found) {
     std::vector<Shortfall> memory;
     for (const Row* row : yardsticks_of(results, info)) {
       const Shortfall beside_limit{row, row->figure.limit.value_or(0)};
-      if (crosses_link(*row) && beside_limit.is_below(threshold::least_share_of_link)) {
+      if (is_of_link(*row) && beside_limit.is_below(threshold::least_share_of_link)) {
         link.push_back(beside_limit);
-      } else if (!crosses_link(*row) && beside_limit.is_below(threshold::least_share_of_memory)) {
+      } else if (!is_of_link(*row) && beside_limit.is_below(threshold::least_share_of_memory)) {
         memory.push_back(beside_limit);
       }
     }
@@ -113,7 +112,7 @@ void low_bandwidth(const Results& results, Findings& found) {
 void slow_direction(const Results& results, Findings& found) {
   for (const Info& info : gpus_of(results)) {
     std::vector<const Row*> both = yardsticks_of(results, info);
-    std::erase_if(both, [](const Row* row) { return !crosses_link(*row); });
+    std::erase_if(both, [](const Row* row) { return !is_of_link(*row); });
     // Over shared memory, or a chip-to-chip link, reads and writes differ by design.
     if (both.size() != 2 || both[0]->param("bytes") != both[1]->param("bytes") ||
         info.link.kind == device::LinkKind::shared_memory ||
@@ -137,16 +136,18 @@ void slow_gpu(const Results& results, Findings& found) {
   std::map<std::string, std::vector<const Row*>> twins;
   for (const Info& info : gpus_of(results)) {
     for (const Row* row : yardsticks_of(results, info)) {
-      twins[fmt::format("{} {} {} {} {}", info.name, device::name_of(info.backend), row->id.method,
-                        plain(row->param("direction")), plain(row->param("bytes")))]
-          .push_back(row);
+      // A narrower slot has a finding of its own, unless the site expects it.
+      const Json kind{info.name,           info.backend,
+                      row->id.method,      row->param("direction"),
+                      row->param("bytes"), measure::or_null(row->figure.limit)};
+      twins[dump(kind, -1)].push_back(row);
     }
   }
   std::map<std::string, std::vector<Shortfall>> slow;
   for (const auto& [kind, rows] : twins) {
     for (const Shortfall& one : beside_twins(rows)) {
-      if (one.is_below(crosses_link(*one.row) ? threshold::least_share_of_twin_links
-                                              : threshold::least_share_of_twin_memory)) {
+      if (one.is_below(is_of_link(*one.row) ? threshold::least_share_of_twin_links
+                                            : threshold::least_share_of_twin_memory)) {
         slow[one.row->id.device].push_back(one);
       }
     }

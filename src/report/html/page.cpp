@@ -63,10 +63,6 @@ Markup verdict_box(const std::string& subject, const std::string& verdict,
       verdict, subject, summary, items);
 }
 
-std::string host_of(const measure::Results& results) {
-  return plain(results.host.value("name", Json("an unnamed host")));
-}
-
 // Beside other runs, its notes would bury the pictures.
 Markup verdict_of_run(const Side& run, bool alone) {
   const std::vector<Finding> findings = find_all(*run.results);
@@ -84,12 +80,14 @@ Markup verdict_of_run(const Side& run, bool alone) {
 Markup runs_part(std::span<const Side> runs) {
   Markup part;
   for (const Side& run : runs) {
-    part += verdict_of_run(run, runs.size() == 1);
+    part += run.results->lists_devices() ? Markup{} : verdict_of_run(run, runs.size() == 1);
   }
   part += pictures_of(runs);
   for (const Side& run : runs) {
-    part += folded(runs.size() == 1 ? "Every figure" : "Every figure of " + run.name,
-                   markup("<pre>{}</pre>", report::table(*run.results)));
+    const bool listing = run.results->lists_devices();
+    part += folded(fmt::format("Every {}{}", listing ? "device" : "figure",
+                               runs.size() == 1 ? "" : " of " + run.name),
+                   markup("<pre>{}</pre>", report::table(*run.results)), listing);
   }
   return part;
 }
@@ -100,18 +98,17 @@ std::string page(std::span<const Side> runs) {
   const measure::Results& first = *runs.front().results;
   const std::string time = plain(first.host.value("time", Json()));
   return whole_page(runs.size() > 1 ? counted(runs.size(), "run")
-                                    : host_of(first) + (time.empty() ? "" : ", ") + time,
+                                    : first.host_name() + (time.empty() ? "" : ", ") + time,
                     runs_part(runs));
 }
 
 std::string page(const Comparison& comparison) {
-  constexpr std::size_t most_listed = 20;
   Markup items;
+  for (const auto& [lead, text] : remarks_on(comparison)) {
+    items += item(lead == "unclear" ? "note" : "fail", lead, text);
+  }
   std::vector<Line> rows;
-  for (std::size_t listed = 0; const Match& match : comparison.matches) {
-    if (match.is_regression() && ++listed <= most_listed) {
-      items += item("fail", name_of(match.change), describe(match));
-    }
+  for (const Match& match : comparison.matches) {
     const measure::Row& row = match.row();
     const std::vector<std::string> figures = figures_of(match);
     rows.push_back({match.is_regression() ? "fail" : name_of(match.change),

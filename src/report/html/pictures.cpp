@@ -97,6 +97,18 @@ std::string take_common(std::vector<Labels>& all) {
   return in_short(common).empty() ? "" : fmt::format(" ({})", in_short(common));
 }
 
+// Many curves are easier to read one direction at a time.
+std::vector<std::vector<Series>> charts_of(const std::vector<Series>& all) {
+  constexpr std::ptrdiff_t most_together = 8;
+  const bool crowded = std::ranges::count_if(all, [](const Series& series) {
+                         return series.rows.size() > 1;
+                       }) > most_together;
+  return group_by(all, [&](const Series& series) {
+    const Row& row = series.rows.front();
+    return crowded ? plain(row.param("direction")) + plain(row.param("part")) : "";
+  });
+}
+
 Markup curves_of(std::vector<Series> all, const std::string& swept, std::span<const Side> runs) {
   const Row example = all.front().rows.front();
   const bool is_memory = example.id.benchmark == "memory";
@@ -188,7 +200,9 @@ Markup benchmark_sections(const std::vector<Rows>& rows_by_run, std::span<const 
     for (const auto& [unit, rows] : by_unit) {
       const std::string swept = swept_param(rows);
       const std::vector<Series> series = series_of(rows, swept);
-      figures += swept.empty() ? Markup{} : curves_of(series, swept, runs);
+      for (const std::vector<Series>& chart : charts_of(series)) {
+        figures += curves_of(chart, swept, runs);
+      }
       figures += bars_of(series);
       figures += unit == "ns" ? levels : Markup{};
     }
