@@ -56,10 +56,11 @@ TEST_P(DispatchCommand, RunsEveryChildOnceByEachMethodThatTheDeviceHas) {
     EXPECT_EQ(row.contains("cpu_seconds"), method == "host" || method == "graph");
   }
   const std::vector<Json> times = outcome.column("/seconds");
-  EXPECT_THAT(scratch.read("r.txt"),
-              testing::ContainsRegex(
-                  "task length.*work-queue +" +
-                  format_duration(Seconds(std::min(times[6], times[12]).get<double>())) + "\n$"));
+  EXPECT_THAT(
+      scratch.read("r.txt"),
+      testing::ContainsRegex("task length.*work-queue +" +
+                             format_duration(Seconds(std::min(times[6], times[12]).get<double>())) +
+                             "\n\nVerdict"));
 }
 
 TEST_P(DispatchCommand, CountsOnlyTheChildrenThatAFullQueueTook) {

@@ -121,7 +121,7 @@ TEST_F(Saved, ANodeThatHasLostItsDevicesDoesNotKeepItsOldPass) {
   EXPECT_EQ(scratch.read("mine.json"), render("json", recorded()));
   EXPECT_THAT(scratch.read("node.prom"), testing::ContainsRegex("linerate_verdict[^\n]* 2\n"));
   EXPECT_THAT(run("compare fleet").out,
-              AllOf(HasSubstr("Fleet: fail"), HasSubstr("No row could be measured")));
+              AllOf(HasSubstr("Fleet: fail"), HasSubstr("nothing to judge")));
 }
 
 class Judged : public OnEachDevice {

@@ -54,8 +54,8 @@ TEST_F(Sysfs, TheSlowestLinkOnThePathCounts) {
 }
 
 TEST_F(Sysfs, ALinkWithinTheCardDoesNotCount) {
-  const std::string inner = card + "/0000:02:01.0/0000:03:00.0";
-  for (const std::string& folder : {slot, card, card + "/0000:02:01.0", inner}) {
+  const std::string inner = card + "/0000:04:01.0/0000:05:00.0";
+  for (const std::string& folder : {slot, card, card + "/0000:04:01.0", inner}) {
     sysfs.write(folder + "/vendor", "0x8086\n");
     const bool within = folder.size() > card.size();
     for (const char* which : {"current", "max"}) {
@@ -63,8 +63,8 @@ TEST_F(Sysfs, ALinkWithinTheCardDoesNotCount) {
     }
   }
   std::filesystem::create_directory_symlink(sysfs.path(inner),
-                                            sysfs.path("bus/pci/devices/0000:03:00.0"));
-  const Link link = link_in_sysfs("0000:03:00.0", sysfs.root());
+                                            sysfs.path("bus/pci/devices/0000:05:00.0"));
+  const Link link = link_in_sysfs("0000:05:00.0", sysfs.root());
   EXPECT_EQ(std::tuple(link.generation, link.width, link.max_generation, link.max_width),
             std::tuple(4, 8, 4, 8));
 }

@@ -246,7 +246,7 @@ TEST(Findings, ABrokenDriverFailsOnlyARunWithoutAGpu) {
 TEST(Findings, AnInterruptedOrEmptyRunDoesNotPass) {
   Results results = recorded();
   results.rows.clear();
-  EXPECT_THAT(found_in(results), ElementsAre(says("fail", "No row")));
+  EXPECT_THAT(found_in(results), ElementsAre(says("fail", "no row")));
   results.complete = false;
   EXPECT_THAT(found_in(results), ElementsAre(says("warn", "interrupted")));
 }

@@ -120,7 +120,8 @@ void incomplete(const Results& results, Findings& found) {
                      "Run it again to the end."});
   } else if (std::ranges::none_of(results.rows, was_tried)) {
     if (!results.lists_devices() && !results.had_no_share()) {
-      found.push_back({Gravity::fail, "", "No row could be measured.", see_reasons});
+      found.push_back(
+          {Gravity::fail, "", "There is nothing to judge: no row could be measured.", see_reasons});
     }
   } else {
     const RowsByDevice tried = rows_where(results, was_tried);
