@@ -236,6 +236,7 @@ add_library(linerate_tool STATIC
   cli/selection.cpp
   cli/sweep.cpp
   cli/transfer_specs.cpp
+  cli/watch.cpp
   cli/words.cpp
   cli/worker.cpp)
 linerate_embed_page(linerate_tool report/html)

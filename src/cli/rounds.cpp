@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "cli/progress.hpp"
+#include "cli/watch.hpp"
 #include "measure/soak.hpp"
 
 namespace linerate::cli {
@@ -58,42 +59,6 @@ class Runner {
   std::vector<Info>& seats_;
   const measure::Benchmark& benchmark_;
   std::map<std::pair<std::string, std::set<std::size_t>>, int> hangs_;  // By method and seats.
-};
-
-// Keeps the `health` of the devices in the results up to date.
-class Watch {
- public:
-  Watch(Worker& worker, std::vector<Info>& devices) : worker_(worker), devices_(devices) {
-    for (const Info& info : devices_) {
-      if (const auto first = worker_.read_health(info)) {
-        first_.emplace(info.id(), *first);
-      }
-    }
-  }
-
-  void look_at(const std::string& id) {
-    const auto first = first_.find(id);
-    if (first == first_.end()) {
-      return;
-    }
-    Info& info = *std::ranges::find(devices_, id, &Info::id);
-    if (const auto now = worker_.read_health(info)) {
-      (info.health ? *info.health : info.health.emplace()).observe(first->second, *now);
-    } else {
-      first_.erase(first);  // If that was a timeout, it must not be paid again and again.
-    }
-  }
-
-  void look_at_all() {
-    for (const Info& info : devices_) {
-      look_at(info.id());
-    }
-  }
-
- private:
-  Worker& worker_;
-  std::vector<Info>& devices_;
-  std::map<std::string, device::Health> first_;
 };
 
 class Rounds {

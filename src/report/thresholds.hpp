@@ -13,7 +13,7 @@ namespace linerate::report::threshold {
 
 /// From here on the fixed cost of a transfer is below a tenth, even on a chip-to-chip link.
 inline constexpr std::uint64_t link_bytes = 16 * MiB;
-/// From here on a sweep runs long enough, and is past every GPU's cache.
+/// From here on a sweep runs long enough, and is past the cache of most GPUs.
 inline constexpr std::uint64_t memory_bytes = 256 * MiB;
 
 // Findings.
@@ -64,15 +64,18 @@ inline constexpr double largest_one_way_allowance = 0.025;
 inline constexpr std::size_t fewest_in_fleet = 3;
 /// The fewest GPUs whose scatter is known well enough to judge whole benchmarks by.
 inline constexpr std::size_t fewest_for_broad_outliers = 16;
-/// Rows that involve the host dip further than normal noise would, by up to a tenth on a busy one.
-/// They must fall short by the threshold and this many times its typical scatter, up to the next.
+/// Rows that involve the host dip further than normal noise would. They must fall short by the
+/// threshold and this many times the typical scatter of those that it paces.
 inline constexpr double times_the_scatter = 4;
+/// The most that this adds. Such dips reach a tenth on a busy host.
 inline constexpr double largest_fleet_allowance = 0.05;
 /// The scatter of n figures is taken as 1 + this / (n - 1) times what they show.
 inline constexpr double doubt_of_few = 6;
 /// The largest of N normal deviations is about sqrt(2 ln N), and this much is added. With the two,
 /// simulated healthy fleets of any size had a false alarm about once in a hundred.
 inline constexpr double deviations_beyond_chance = 0.75;
+/// However much a figure scatters, this little of the median is not chance.
+inline constexpr double least_share_by_chance = 0.55;
 
 // Soaks.
 

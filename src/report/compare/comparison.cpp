@@ -123,6 +123,11 @@ std::vector<Match> match_rows(const Results& before, const Results& after,
   return matches;
 }
 
+bool runs_on_cpu(const Row& row, const Comparison& comparison) {
+  const Info* info = comparison.before.results->device(row.id.device);
+  return info != nullptr && info->is_cpu();
+}
+
 // Other work on a host comes and goes over seconds, which one figure's interval cannot see. Both
 // the scatter of the changes and the width of the intervals measure it. The lesser counts, so that
 // neither real changes in many rows nor one noisy run can hide a regression.
@@ -164,15 +169,17 @@ Change change_of_figures(const Row& before, const Row& after, double needed, dou
              : Change::unclear;
 }
 
-double allowance_for(const Row& before, const Row& after, double unrest) {
+double allowance_for(const Row& before, const Row& after, const Comparison& comparison) {
   if (before.extra("timed_copies") != after.extra("timed_copies")) {
     return threshold::largest_allowance;  // A driver's rate changes with the length of a list.
   }
-  const double allowance = threshold::times_the_unrest * unrest;
-  if (is_large_one_way_transfer(before)) {
-    return std::min(allowance, threshold::largest_one_way_allowance);
+  const double allowance = threshold::times_the_unrest * comparison.unrest;
+  if (is_paced_by_host(before) || runs_on_cpu(before, comparison)) {
+    return std::min(allowance, threshold::largest_allowance);
   }
-  return is_paced_by_host(before) ? std::min(allowance, threshold::largest_allowance) : 0;
+  return is_large_one_way_transfer(before)
+             ? std::min(allowance, threshold::largest_one_way_allowance)
+             : 0;
 }
 
 void judge(Match& match, const Comparison& comparison) {
@@ -185,7 +192,7 @@ void judge(Match& match, const Comparison& comparison) {
   } else if (!before->is_ok()) {
     match.change = Change::recovered;
   } else {
-    match.needed = comparison.threshold + allowance_for(*before, *after, comparison.unrest);
+    match.needed = comparison.threshold + allowance_for(*before, *after, comparison);
     match.change = change_of_figures(*before, *after, match.needed, comparison.threshold);
   }
 }

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <tuple>
 
 #include <fmt/format.h>
 
@@ -44,7 +43,8 @@ struct Rule {
 
   [[nodiscard]] bool is_broken_by(double speed, double best_speed, const Norm& norm) const {
     return std::exp(best_speed - norm.centre) <= 1 - threshold - norm.allowance &&
-           norm.centre - speed > deviations * norm.scatter;
+           norm.centre - speed >
+               std::min(deviations * norm.scatter, -std::log(threshold::least_share_by_chance));
   }
 };
 
@@ -203,7 +203,6 @@ std::vector<Outlier> find_outliers(const FleetCensus& census, double threshold) 
       }
     }
   }
-  std::erase_if(offsets, [](const auto& kind) { return kind.second.empty(); });
   add_broad_outliers(found, offsets, rule, census);
   add_joint_outliers(found, joint, census);
   return found;
