@@ -49,14 +49,15 @@ inline constexpr unsigned fewest_cpus = 4;
 /// The default of `--threshold`. On a quiet host, runs differ by less than half of it.
 inline constexpr double change = 0.05;
 /// Rows that the host paces must also be apart by this many times the host's unrest. It covers the
-/// worst row of neighbouring check-ups on four busy H100 hosts.
+/// worst row of neighbouring check-ups on five busy H100 hosts.
 inline constexpr double times_the_unrest = 6;
 /// Fewer rows do not tell the unrest from a change in some of them.
 inline constexpr std::size_t fewest_rows_for_unrest = 10;
 /// The most that is added to the threshold, so that losing a third of the speed always shows.
 inline constexpr double largest_allowance = 0.25;
-/// Large one-way transfers move by up to 8% on those hosts, and losing a tenth must still show.
-inline constexpr double largest_one_way_allowance = 0.025;
+/// The most for a large one-way transfer with narrow intervals. On those hosts such a row moves by
+/// up to 8%, and losing a tenth must still show.
+inline constexpr double one_way_allowance = 0.025;
 
 // Fleets.
 

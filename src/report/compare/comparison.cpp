@@ -123,6 +123,11 @@ std::vector<Match> match_rows(const Results& before, const Results& after,
   return matches;
 }
 
+double width_of(const Row& row) {
+  const auto [low, high] = row.bounds();
+  return low > 0 ? high / low - 1 : 0;
+}
+
 bool runs_on_cpu(const Row& row, const Comparison& comparison) {
   const Info* info = comparison.before.results->device(row.id.device);
   return info != nullptr && info->is_cpu();
@@ -139,8 +144,7 @@ double unrest_of(const std::vector<Match>& matches) {
         match.after->figure.interval && match.before->bounds()[0] > 0 &&
         match.after->bounds()[0] > 0) {
       changes.push_back(std::log1p(match.difference()));
-      const auto width_of = [](const Row* row) { return row->bounds()[1] / row->bounds()[0] - 1; };
-      widths.push_back(std::max(width_of(match.before), width_of(match.after)));
+      widths.push_back(std::max(width_of(*match.before), width_of(*match.after)));
     }
   }
   if (changes.size() < threshold::fewest_rows_for_unrest) {
@@ -173,13 +177,14 @@ double allowance_for(const Row& before, const Row& after, const Comparison& comp
   if (before.extra("timed_copies") != after.extra("timed_copies")) {
     return threshold::largest_allowance;  // A driver's rate changes with the length of a list.
   }
-  const double allowance = threshold::times_the_unrest * comparison.unrest;
+  const double allowance =
+      std::min(threshold::times_the_unrest * comparison.unrest, threshold::largest_allowance);
   if (is_paced_by_host(before) || runs_on_cpu(before, comparison)) {
-    return std::min(allowance, threshold::largest_allowance);
+    return allowance;
   }
-  return is_large_one_way_transfer(before)
-             ? std::min(allowance, threshold::largest_one_way_allowance)
-             : 0;
+  // These often stay steady on a busy host, and where they do not, their own intervals show it.
+  const double own = std::max(threshold::one_way_allowance, width_of(before) + width_of(after));
+  return is_large_one_way_transfer(before) ? std::min(allowance, own) : 0;
 }
 
 void judge(Match& match, const Comparison& comparison) {

@@ -67,7 +67,7 @@ std::string figure_tables(const Comparison& comparison) {
 }
 
 std::string describe(const Match& match) {
-  const Row& row = match.row();
+  const Row& row = match.after != nullptr ? *match.after : *match.before;
   const std::vector<std::string> figures = figures_of(match);
   std::string name = fmt::format("{} {}", row.id.device, name_of(row.id));
   if (match.after == nullptr) {

@@ -60,7 +60,9 @@ function draw(frame) {
   const [least, most] = [Math.min(...ends), Math.max(...ends)];
   const textOf = {bytes: sizeText, seconds: clockText}[chart.across] ?? String;
   const x = {min: least, max: most, ticks: {callback: textOf, maxRotation: 0}};
-  if (chart.across !== 'seconds') {
+  if (chart.across === 'seconds') {
+    x.min = 0;
+  } else {
     Object.assign(x, {type: 'logarithmic', afterBuildTicks: tickAtPowersOfTwo});
   }
   frame.style.height = `${16 + 0.6 * chart.curves.length}rem`;  // The legend takes its share.
