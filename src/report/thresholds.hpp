@@ -46,18 +46,18 @@ inline constexpr unsigned fewest_cpus = 4;
 
 // Comparisons.
 
-/// The default of `--threshold`. On a quiet host, runs differ by less than half of it.
+/// The default of `--threshold`. On a quiet host, pinned transfers vary by up to half of it.
 inline constexpr double change = 0.05;
 /// Rows that the host paces must also be apart by this many times the host's unrest. It covers the
-/// worst row of neighbouring check-ups on five busy H100 hosts.
+/// worst row of neighbouring check-ups on busy H100 hosts.
 inline constexpr double times_the_unrest = 6;
 /// Fewer rows do not tell the unrest from a change in some of them.
 inline constexpr std::size_t fewest_rows_for_unrest = 10;
 /// The most that is added to the threshold, so that losing a third of the speed always shows.
 inline constexpr double largest_allowance = 0.25;
-/// The most for a large one-way transfer with narrow intervals. On those hosts such a row moves by
+/// The most for a large pinned transfer with narrow intervals. On those hosts such a row moves by
 /// up to 8%, and losing a tenth must still show.
-inline constexpr double one_way_allowance = 0.025;
+inline constexpr double pinned_allowance = 0.025;
 
 // Fleets.
 
@@ -80,7 +80,7 @@ inline constexpr double least_share_by_chance = 0.55;
 
 // Soaks.
 
-/// Rounds on a quiet host differ by less than a third of this.
+/// Even on a busy host, a yardstick seldom falls this far.
 inline constexpr double dip = 0.15;
 /// Between the first quarter of a run and the last.
 inline constexpr double drift = 0.05;

@@ -13,12 +13,15 @@ bool has_bytes(const Row& row, std::uint64_t least) {
   return row.param("bytes").is_number() && row.param("bytes") >= least;
 }
 
+bool is_large_one_way_transfer(const Row& row) {
+  return is_large_pinned_transfer(row) && row.param("direction") != "duplex";
+}
+
 }  // namespace
 
-bool is_large_one_way_transfer(const Row& row) {
+bool is_large_pinned_transfer(const Row& row) {
   return row.id.benchmark == "transfer" && row.param("memory") == "pinned" &&
-         row.param("direction") != "duplex" && row.param("idle_seconds").is_null() &&
-         has_bytes(row, threshold::link_bytes);
+         row.param("idle_seconds").is_null() && has_bytes(row, threshold::link_bytes);
 }
 
 bool is_yardstick(const Row& row) {

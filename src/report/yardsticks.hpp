@@ -9,10 +9,10 @@
 
 namespace linerate::report {
 
-/// Of pinned memory, by any method.
-bool is_large_one_way_transfer(const measure::Row& row);
+/// In any direction, and by any method.
+bool is_large_pinned_transfer(const measure::Row& row);
 
-/// Such a transfer by the driver, or a large sweep of device memory: what
+/// Such a transfer in one direction by the driver, or a large sweep of device memory: what
 /// nothing but the link or the memory should hold back.
 bool is_yardstick(const measure::Row& row);
 

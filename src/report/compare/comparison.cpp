@@ -179,12 +179,15 @@ double allowance_for(const Row& before, const Row& after, const Comparison& comp
   }
   const double allowance =
       std::min(threshold::times_the_unrest * comparison.unrest, threshold::largest_allowance);
-  if (is_paced_by_host(before) || runs_on_cpu(before, comparison)) {
+  if (runs_on_cpu(before, comparison)) {
     return allowance;
   }
-  // These often stay steady on a busy host, and where they do not, their own intervals show it.
-  const double own = std::max(threshold::one_way_allowance, width_of(before) + width_of(after));
-  return is_large_one_way_transfer(before) ? std::min(allowance, own) : 0;
+  if (is_large_pinned_transfer(before)) {
+    // These often stay steady on a busy host, and where they do not, their own intervals show it.
+    return std::min(allowance,
+                    std::max(threshold::pinned_allowance, width_of(before) + width_of(after)));
+  }
+  return is_paced_by_host(before) ? allowance : 0;
 }
 
 void judge(Match& match, const Comparison& comparison) {

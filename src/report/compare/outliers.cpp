@@ -82,7 +82,7 @@ std::map<const Series*, Norm> norms_of(const FleetCensus& census) {
     const bool is_paced = is_paced_by_host(series->example);
     norm.scatter = is_paced ? std::max(norm.doubt * norm.scatter, typical_paced)
                             : std::max(norm.scatter, typical_other);
-    if (is_paced || is_large_one_way_transfer(series->example)) {
+    if (is_paced || is_large_pinned_transfer(series->example)) {
       norm.allowance = std::min(threshold::times_the_scatter * typical_paced,
                                 threshold::largest_fleet_allowance);
     }
