@@ -28,4 +28,6 @@ endif()
 
 if(LINERATE_OPENCL)
   find_package(OpenCL REQUIRED)
+  find_path(LINERATE_OPENCL_BINDINGS CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED
+    DOC "The folder with Khronos's C++ bindings")
 endif()

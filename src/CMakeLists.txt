@@ -1,7 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+find_package(hwy REQUIRED)
 
 add_library(linerate_library STATIC
   host/allowance.cpp
@@ -68,11 +67,12 @@ foreach(shape few_cols few_rows planes)
   linerate_add_kernel(linerate_library kernels/transpose/transpose_${shape}.cl
     AFTER layout.cl words.cl image.cl FOR_EACH_ELEMENT)
 endforeach()
-set_target_properties(linerate_library PROPERTIES OUTPUT_NAME linerate)
+set_target_properties(linerate_library PROPERTIES OUTPUT_NAME linerate EXPORT_NAME linerate)
 target_compile_features(linerate_library PUBLIC cxx_std_17)
-target_include_directories(linerate_library PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
+target_include_directories(linerate_library
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
 target_link_libraries(linerate_library
-  PRIVATE fmt::fmt PkgConfig::Highway Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE fmt::fmt hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
 
 if(LINERATE_WITH_CUDA)
   target_sources(linerate_library PRIVATE
@@ -104,6 +104,7 @@ if(LINERATE_OPENCL)
   target_compile_definitions(linerate_library PUBLIC LINERATE_WITH_OPENCL
     PRIVATE CL_TARGET_OPENCL_VERSION=120
             CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
+  target_include_directories(linerate_library SYSTEM PRIVATE "${LINERATE_OPENCL_BINDINGS}")
   target_link_libraries(linerate_library PUBLIC OpenCL::OpenCL)
 endif()
 
@@ -113,6 +114,7 @@ endif()
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
 pkg_check_modules(Hwloc REQUIRED IMPORTED_TARGET hwloc)
 
 # The only relocatable device code. It would slow other kernels, and burden the library's users.
@@ -167,14 +169,6 @@ add_library(linerate_tool STATIC
   measure/timing.cpp
   measure/topology.cpp
   measure/transposed.cpp
-  benchmarks/concurrent.cpp
-  benchmarks/copy.cpp
-  benchmarks/dispatch.cpp
-  benchmarks/memory.cpp
-  benchmarks/peer.cpp
-  benchmarks/stream.cpp
-  benchmarks/transfer.cpp
-  benchmarks/transpose.cpp
   report/break_even.cpp
   report/chunk_tables.cpp
   report/compare/comparison.cpp
@@ -219,6 +213,7 @@ add_library(linerate_tool STATIC
   cli/axes.cpp
   cli/child.cpp
   cli/collect.cpp
+  cli/commands.cpp
   cli/file_names.cpp
   cli/interrupts.cpp
   cli/judging.cpp
@@ -239,6 +234,7 @@ add_library(linerate_tool STATIC
   cli/watch.cpp
   cli/words.cpp
   cli/worker.cpp)
+add_subdirectory(benchmarks)
 linerate_embed_page(linerate_tool report/html)
 linerate_add_kernel(linerate_tool kernels/check_stream.cl AFTER pattern.cl)
 linerate_add_kernel(linerate_tool kernels/copy_bytes.cl NAMES copy_bytes exchange_bytes)
@@ -256,7 +252,7 @@ linerate_add_kernel(linerate_tool kernels/memory/sweep_on_cpu.cl
 linerate_add_kernel(linerate_tool kernels/memory/sweep_on_gpu.cl
   AFTER ../tally.cl gpu_words.cl sweep.cl NAMES sweep_on_gpu sweep_local_on_gpu)
 target_include_directories(linerate_tool PUBLIC .)
-target_compile_definitions(linerate_tool PRIVATE LINERATE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(linerate_tool PUBLIC LINERATE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(linerate_tool
   PUBLIC linerate::linerate fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE linerate_device_launches CLI11::CLI11 PkgConfig::Hwloc)
@@ -264,3 +260,9 @@ target_link_libraries(linerate_tool
 add_executable(linerate cli/main.cpp)
 target_link_libraries(linerate PRIVATE linerate_tool)
 set_target_properties(linerate PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+add_executable(linerate_man_page cli/man_page.cpp)
+target_link_libraries(linerate_man_page PRIVATE linerate_tool)
+add_custom_command(TARGET linerate_man_page POST_BUILD
+  COMMAND linerate_man_page "${PROJECT_BINARY_DIR}/linerate.1")
+add_dependencies(linerate linerate_man_page)

@@ -7,21 +7,8 @@
 
 namespace linerate::benchmarks {
 
-measure::Benchmark transfer();
-measure::Benchmark concurrent();
-measure::Benchmark peer();
-measure::Benchmark memory();
-measure::Benchmark copy();
-measure::Benchmark transpose();
-measure::Benchmark stream();
-measure::Benchmark dispatch();
-
-/// In the order of the check-up, where `concurrent` finds the memory that `transfer` has pinned.
-inline const std::vector<measure::Benchmark>& all() {
-  static const std::vector<measure::Benchmark> benchmarks{
-      transfer(), concurrent(), peer(), memory(), copy(), transpose(), stream(), dispatch()};
-  return benchmarks;
-}
+/// Those that CMakeLists.txt in this folder lists, in its order.
+const std::vector<measure::Benchmark>& all();
 
 /// It must exist.
 inline const measure::Benchmark& named(const std::string& name) {

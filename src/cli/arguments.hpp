@@ -36,12 +36,4 @@ auto for_flag(const std::string& flag, const Parse& parse) {
   }
 }
 
-namespace standard {
-inline constexpr const char* precision = "1%";
-inline constexpr const char* max_time = "1s";
-inline constexpr const char* check_up_max_time = "50ms";
-inline constexpr const char* preset_max_time = "50ms";
-inline constexpr const char* timeout = "60s";
-}  // namespace standard
-
 }  // namespace linerate::cli

@@ -11,6 +11,7 @@
 #include "benchmarks/suites.hpp"
 #include "cli/quantities.hpp"
 #include "cli/words.hpp"
+#include "cli/commands.hpp"
 
 namespace linerate::cli {
 namespace {
