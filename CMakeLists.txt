@@ -7,23 +7,13 @@ option(LINERATE_OPENCL "Build the OpenCL back end" ON)
 option(LINERATE_TOOL "Build the command-line tool" ${PROJECT_IS_TOP_LEVEL})
 option(LINERATE_INSTALL "Add rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(LINERATE_TESTS "Build the tests, examples and peer benchmarks" OFF)
+set(LINERATE_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# Designated initialisers leave out fields on purpose.
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
-                    "$<$<COMPILE_LANGUAGE:CXX>:-Wno-sign-conversion;-Wno-missing-field-initializers>")
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 sees overlaps in std::string that are not there.
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
-endif()
 
+include(cmake/Flags.cmake)
 include(cmake/Backends.cmake)
 include(cmake/Kernels.cmake)
 include(cmake/Page.cmake)

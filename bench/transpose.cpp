@@ -83,7 +83,7 @@ class Contest {
                                          {"cols", shape.cols},
                                          {"element_bytes", shape.element_bytes},
                                          {"batch", shape.batch}}};
-    return benchmarks::transpose().run(asked, bench_).front().extras.at("seconds");
+    return benchmarks::named("transpose").run(asked, bench_).front().extras.at("seconds");
   }
 
   double padded_seconds(const TransposeShape& shape) {

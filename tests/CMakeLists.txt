@@ -5,9 +5,12 @@ find_package(rapidcheck REQUIRED)
 add_executable(linerate_with_faults support/faulty_main.cpp)
 target_link_libraries(linerate_with_faults PRIVATE linerate_tool)
 
+add_subdirectory(fuzz)
+
 add_executable(linerate_tests
   support/block_lists.cpp
   support/devices.cpp
+  support/fault_sweep.cpp
   support/main.cpp
   support/recorded.cpp
   support/tool.cpp
@@ -21,6 +24,8 @@ add_executable(linerate_tests
   kernels/transpose_test.cpp
   move/block_checks_test.cpp
   move/copy_blocks_test.cpp
+  move/crowd_test.cpp
+  move/faults_test.cpp
   move/parts_test.cpp
   move/pipeline/cache_test.cpp
   move/pipeline/failure_test.cpp
@@ -38,6 +43,7 @@ add_executable(linerate_tests
   benchmarks/concurrent_test.cpp
   benchmarks/copy_test.cpp
   benchmarks/dispatch_test.cpp
+  benchmarks/faults_test.cpp
   benchmarks/memory_test.cpp
   benchmarks/peer_test.cpp
   benchmarks/stream_test.cpp
@@ -50,6 +56,7 @@ add_executable(linerate_tests
   report/levels_test.cpp
   report/report_test.cpp
   cli/faults_test.cpp
+  cli/hardship_test.cpp
   cli/judging_test.cpp
   cli/parsing_test.cpp
   cli/ranks_test.cpp
@@ -58,10 +65,9 @@ add_executable(linerate_tests
   cli/usage_test.cpp)
 linerate_add_kernel(linerate_tests support/fold.cl)
 linerate_add_kernel(linerate_tests support/spin.cl)
-target_include_directories(linerate_tests PRIVATE .)
 set_source_files_properties(support/recorded.cpp
   PROPERTIES COMPILE_DEFINITIONS LINERATE_RECORDED="${CMAKE_CURRENT_SOURCE_DIR}/recorded")
-target_link_libraries(linerate_tests PRIVATE linerate_tool GTest::gmock rapidcheck)
+target_link_libraries(linerate_tests PRIVATE linerate_fuzz_targets GTest::gmock rapidcheck)
 # Optimising the tests would double the build and gain nothing.
 target_compile_options(linerate_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1>")
 add_dependencies(linerate_tests linerate linerate_with_faults)

@@ -1,16 +1,13 @@
 // A destination filled from a list of blocks, by one call for each and by one call for all.
 
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <string>
 
-#include <linerate/copy_blocks.hpp>
-
 #include "benchmarks/benchmarks.hpp"
-#include "host/allowance.hpp"
 #include "measure/awaited.hpp"
-#include "measure/block_route.hpp"
+#include "measure/copy/block_route.hpp"
+#include "measure/copy/copier.hpp"
 
 namespace linerate::benchmarks {
 namespace {
@@ -29,62 +26,6 @@ MemoryKind kind_of(const Json& word) {
                                                        {"pinned", MemoryKind::pinned},
                                                        {"pageable", MemoryKind::pageable}};
   return kinds.at(word);
-}
-
-// One list, by one method. What a method can set up in advance, its first run does.
-class Copier {
- public:
-  Copier(std::string method, std::vector<Block> blocks)
-      : method_(std::move(method)), blocks_(std::move(blocks)) {}
-
-  [[nodiscard]] std::uint64_t copies() const { return blocks_.size(); }
-
-  void run(Waiter& waiter, const Sides& sides) {
-    device::Queue& queue = waiter.queue();
-    if (method_ == "driver") {
-      for (const Block& block : blocks_) {
-        waiter.await([&] { sides.copy(queue, block); });
-      }
-    } else if (method_ == "queued") {
-      waiter.await([&] {
-        for (const Block& block : blocks_) {
-          sides.copy(queue, block);
-        }
-      });
-    } else if (method_ == "batch") {
-      std::unique_ptr<device::Batch>& batch = batches_[&queue];
-      if (!batch) {
-        batch = queue.create_batch(sides, blocks_);
-      }
-      waiter.await([&] { batch->enqueue(); });
-    } else if (method_ == "one-off") {
-      waiter.await([&] { copy_blocks(queue.view(), sides.destination, sides.source, blocks_); });
-    } else {
-      if (!prepare_time) {
-        const auto start = Clock::now();
-        prepared_ = {queue.view(), sides.destination, sides.source, blocks_};
-        prepare_time = Clock::now() - start;
-      }
-      waiter.await([&] { copy_blocks(queue.view(), sides.destination, sides.source, prepared_); });
-    }
-  }
-
-  std::optional<Seconds> prepare_time;
-
- private:
-  std::string method_;
-  std::vector<Block> blocks_;
-  std::map<const device::Queue*, std::unique_ptr<device::Batch>> batches_;
-  PreparedBlocks prepared_;
-};
-
-std::uint64_t most_copies(const std::string& method) {
-  // A list and its preparation take up to 100 bytes a block, and a driver's commands far more.
-  const bool holds_commands = method == "queued" || method == "batch";
-  const std::uint64_t fitting = host::available_memory() / (holds_commands ? 8 * KiB : 256);
-  // PoCL's command buffers take time that grows with the square of their length.
-  return std::clamp<std::uint64_t>(std::bit_floor(fitting), 1,
-                                   method == "batch" ? 16 * KiB : 16 * MiB);
 }
 
 // The rows count payload, where the memory's limit counts reads and writes.

@@ -22,8 +22,8 @@ constexpr std::uint64_t smallest_swept = 16 * KiB;
 
 // A working set that is well past the caches, if the device has room for one.
 std::uint64_t main_memory_bytes(const device::Info& info) {
-  const std::uint64_t wanted = std::max(std::bit_ceil(4 * info.cache_bytes),
-                                        info.kind == device::Kind::cpu ? 256 * MiB : GiB);
+  const std::uint64_t wanted =
+      std::max(std::bit_ceil(4 * info.cache_bytes), info.is_cpu() ? 256 * MiB : GiB);
   const std::uint64_t room = std::min(info.max_buffer_bytes, info.memory_bytes / 4);
   return std::clamp(std::bit_floor(room), MiB, wanted);
 }

@@ -96,14 +96,9 @@ Extent extent_of(const Case& asked) {
 }
 
 std::vector<Case> rows_of(const Case& asked) {
-  if (asked.params.value("pattern", "") != "duplex") {
-    return {asked};
-  }
-  std::vector<Case> rows;
-  for (const char* part : {"to-peer", "from-peer", "sum"}) {
-    rows.emplace_back(asked).params["part"] = part;
-  }
-  return rows;
+  return asked.params.value("pattern", "") == "duplex"
+             ? parts_of(asked, {"to-peer", "from-peer", "sum"})
+             : std::vector{asked};
 }
 
 std::vector<Flow> flows_of(const std::string& pattern, bool reads, Benches benches) {

@@ -10,7 +10,7 @@
 #include "benchmarks/benchmarks.hpp"
 #include "measure/device_route.hpp"
 #include "measure/harness.hpp"
-#include "measure/transposed.hpp"
+#include "measure/transpose/transposed.hpp"
 
 namespace linerate::kernels {
 
@@ -44,7 +44,7 @@ device::Launch ladder_launch(const TransposeShape& shape, const device::Info& in
   const std::uint64_t tiles =
       shape.batch * divide_up(shape.rows, tile) * divide_up(shape.cols, tile);
   const std::uint64_t full_tiles = shape.batch * shape.rows * shape.cols / tile / tile;
-  if (info.kind == device::Kind::cpu && tiles - full_tiles > most_idle_tiles_on_cpu) {
+  if (info.is_cpu() && tiles - full_tiles > most_idle_tiles_on_cpu) {
     throw Unsupported(fmt::format("{} mostly empty tiles would take a CPU too long", tiles));
   }
   return {.groups = tiles, .group_size = tile, .group_height = 8};

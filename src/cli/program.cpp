@@ -2,6 +2,9 @@
 
 #include "cli/program.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <iostream>
 
@@ -28,6 +31,15 @@ measure::Results start_results(const Plan& plan, const measure::Topology& topolo
     }
   }
   return results;
+}
+
+// Or a file or a socket would get such a number, and what is printed. Writing to these still fails.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) {
+      open("/dev/null", O_RDONLY);
+    }
+  }
 }
 
 std::string lost_gpus_in(const measure::Results& results) {
@@ -103,6 +115,7 @@ int run_on_devices(const Arguments& arguments) {
 void tell(std::string_view message) noexcept { std::cerr << "linerate: " << message << '\n'; }
 
 int run_program(int argc, const char* const* argv) {
+  occupy_closed_streams();
   // A closed pipe or a file size limit becomes an error to report, after the other outputs.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);

@@ -4,6 +4,7 @@
 #include <sys/un.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <functional>
 #include <numeric>
@@ -37,6 +38,13 @@ struct Address {
   socklen_t size = sizeof named;
 };
 
+// Any user can take an abstract name. With SO_PASSCRED, the kernel's word comes with each message.
+uid_t sender_of(msghdr& header) {
+  ucred sender{};
+  std::memcpy(&sender, CMSG_DATA(CMSG_FIRSTHDR(&header)), sizeof sender);
+  return sender.uid;
+}
+
 int open_socket() {
   return host::checked_system(socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0),
                               "socket");
@@ -49,6 +57,9 @@ Rendezvous::Rendezvous(const std::string& meeting, unsigned member, unsigned mem
       member_(member),
       members_(members),
       socket_(open_socket()) {
+  const int on = 1;
+  host::checked_system(setsockopt(socket_.get(), SOL_SOCKET, SO_PASSCRED, &on, sizeof on),
+                       "setsockopt");
   Address own(prefix_, member);
   host::checked_system(bind(socket_.get(), own.get(), own.size),
                        fmt::format("cannot meet the other ranks on this host as rank {}", member));
@@ -69,8 +80,15 @@ std::map<unsigned, std::string> Rendezvous::receive() const {
   std::map<unsigned, std::string> heard;
   std::string text(64 * KiB, '\0');
   for (Address from;; from = {}) {
-    const ssize_t bytes =
-        recvfrom(socket_.get(), text.data(), text.size(), 0, from.get(), &from.size);
+    iovec room{text.data(), text.size()};
+    alignas(cmsghdr) std::array<std::byte, CMSG_SPACE(sizeof(ucred))> control{};
+    msghdr header{.msg_name = from.get(),
+                  .msg_namelen = from.size,
+                  .msg_iov = &room,
+                  .msg_iovlen = 1,
+                  .msg_control = control.data(),
+                  .msg_controllen = control.size()};
+    const ssize_t bytes = recvmsg(socket_.get(), &header, 0);
     if (bytes < 0) {
       return heard;
     }
@@ -78,7 +96,7 @@ std::map<unsigned, std::string> Rendezvous::receive() const {
                                 strnlen(&from.named.sun_path[1], sizeof from.named.sun_path - 1));
     const auto member =
         name.starts_with(prefix_) ? parse_index(name.substr(prefix_.size())) : std::nullopt;
-    if (member && *member < members_) {
+    if (member && *member < members_ && sender_of(header) == getuid()) {
       heard.emplace(*member, text.substr(0, static_cast<std::size_t>(bytes)));
     }
   }

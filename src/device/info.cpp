@@ -12,7 +12,7 @@ namespace {
 
 bool same_hardware(const Info& a, const Info& b) {
   // One driver lists a device once; MIG slices share a PCI address and are different devices.
-  if (a.kind == Kind::cpu || a.platform_index == b.platform_index) {
+  if (a.is_cpu() || a.platform_index == b.platform_index) {
     return false;
   }
   return (!a.uuid.empty() && a.uuid == b.uuid) ||

@@ -7,6 +7,7 @@
 #include "device/backends.hpp"
 #include "device/inspect.hpp"
 #include "host/allowance.hpp"
+#include "move/quietly.hpp"
 
 namespace linerate::measure {
 namespace {
@@ -26,7 +27,7 @@ std::uint64_t host_cache(const Topology& topology) {
 }
 
 std::uint64_t device_cache(const device::Info& info, const Topology& topology) {
-  if (info.kind == device::Kind::cpu) {
+  if (info.is_cpu()) {
     return host_cache(topology);
   }
   return std::max(info.cache_bytes, info.backend == Backend::opencl ? hidden_gpu_cache : 0);
@@ -38,6 +39,23 @@ bool is_scarce(const Budget& room, std::uint64_t arena_bytes) {
   return std::min(room.host_bytes, room.device_bytes) / plenty < arena_bytes;
 }
 
+// OpenCL does not tell how much of a device is free, and nothing tells how much can be pinned. So
+// this calls `allocate` with ever fewer windows, and gives the number that it got.
+template <class Allocate>
+std::uint64_t windows_granted(Bench& bench, std::uint64_t windows, const Allocate& allocate) {
+  for (;; windows = divide_up(windows, 4)) {
+    try {
+      allocate(windows);
+      return windows;
+    } catch (const OutOfMemory&) {
+      bench.free_arenas();
+      if (windows == 1) {
+        throw;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Bench::Bench(const device::Info& info, const Topology& topology, StopRule rule, Recording recording)
@@ -47,20 +65,18 @@ Bench::Bench(const device::Info& info, const Topology& topology, StopRule rule, 
       device_(open_nearby(info, topology)),
       info_(device::inspect(*device_, info)),
       device_cache_bytes_(device_cache(info, topology)),
-      cache_bytes_(
-          std::max(host_cache(topology), info.kind == device::Kind::cpu ? 0 : info.cache_bytes)) {
-  if (info.kind == device::Kind::cpu) {  // A driver tells of one cache, and there may be many.
+      cache_bytes_(std::max(host_cache(topology), info.is_cpu() ? 0 : info.cache_bytes)) {
+  if (info.is_cpu()) {  // A driver tells of one cache, and there may be many.
     info_.cache_bytes = device_cache_bytes_;
   }
 }
 
 Bench::~Bench() {
-  try {
-    for (const auto& [key, queue] : queues_) {
-      queue->finish();
-      release(queue->view());
-    }
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the rows have reported the device
+  for (const auto& [key, queue] : queues_) {
+    move::quietly([&owned = *queue] {  // The rows have reported the device.
+      owned.finish();
+      release(owned.view());
+    });
   }
 }
 
@@ -102,10 +118,14 @@ Budget Bench::vacate() {
   return budget();
 }
 
-std::vector<std::unique_ptr<device::Buffer>> Bench::allocate_instead(std::uint64_t count,
-                                                                     std::uint64_t bytes) {
+void Bench::make_room_for(std::uint64_t count, std::uint64_t bytes) {
   windows_that_fit(1, {.window_bytes = bytes, .tracks = count, .device_alone = true}, vacate(),
                    info_);
+}
+
+std::vector<std::unique_ptr<device::Buffer>> Bench::allocate_instead(std::uint64_t count,
+                                                                     std::uint64_t bytes) {
+  make_room_for(count, bytes);
   std::vector<std::unique_ptr<device::Buffer>> buffers(count);
   std::ranges::generate(buffers, [&] { return device_->allocate(bytes); });
   return buffers;
@@ -126,6 +146,11 @@ std::uint64_t Bench::reserve(std::span<const Need> needs, std::uint64_t wanted, 
   const std::uint64_t largest = std::ranges::max(needs, {}, &Need::window_bytes).window_bytes;
   const std::uint64_t windows = windows_that_fit(windows_that_fit(wanted, mean, room, info_),
                                                  {.window_bytes = largest}, room, info_);
+  device_arenas_.clear();
+  return windows_granted(*this, windows, [&](std::uint64_t count) { provide(needs, count, room); });
+}
+
+void Bench::provide(std::span<const Need> needs, std::uint64_t windows, const Budget& room) {
   const auto bytes_for = [&](std::size_t track) {
     return Rotation(needs[track].window_bytes, windows).arena_bytes();
   };
@@ -139,7 +164,6 @@ std::uint64_t Bench::reserve(std::span<const Need> needs, std::uint64_t wanted, 
            (scarce ? pair.bytes() == bytes_for(track) : pair.bytes() >= bytes_for(track));
   };
 
-  device_arenas_.clear();
   std::size_t kept = 0;
   while (kept < arenas_.size() && is_worth_keeping(kept)) {
     ++kept;
@@ -149,25 +173,25 @@ std::uint64_t Bench::reserve(std::span<const Need> needs, std::uint64_t wanted, 
     arenas_.push_back(
         std::make_unique<ArenaPair>(*device_, topology_, needs[track].placement, bytes_for(track)));
   }
-  return windows;
 }
 
 Rotation Bench::reserve_on_device(std::uint64_t window_bytes) {
   const Demand demand{.window_bytes = window_bytes, .tracks = 2, .device_alone = true};
   const Budget room = budget();
   const std::uint64_t wanted = windows_to_defeat(device_cache_bytes_, demand);
-  const Rotation rotation(window_bytes, windows_that_fit(wanted, demand, room, info_));
+  const std::uint64_t fitting = windows_that_fit(wanted, demand, room, info_);
 
   arenas_.clear();
-  std::erase_if(device_arenas_, [&](const auto& arena) {
-    const std::uint64_t bytes = arena->span().size;
-    return bytes < rotation.arena_bytes() ||
-           (bytes > rotation.arena_bytes() && is_scarce(room, bytes));
-  });
-  while (device_arenas_.size() < demand.tracks) {
-    device_arenas_.push_back(device_->allocate(rotation.arena_bytes()));
-  }
-  return rotation;
+  return {window_bytes, windows_granted(*this, fitting, [&](std::uint64_t windows) {
+            const std::uint64_t needed = Rotation(window_bytes, windows).arena_bytes();
+            std::erase_if(device_arenas_, [&](const auto& arena) {
+              const std::uint64_t bytes = arena->span().size;
+              return bytes < needed || (bytes > needed && is_scarce(room, bytes));
+            });
+            while (device_arenas_.size() < demand.tracks) {
+              device_arenas_.push_back(device_->allocate(needed));
+            }
+          })};
 }
 
 DeviceData& Bench::data() { return data_ ? *data_ : data_.emplace(queue(0, Timer::host)); }

@@ -66,7 +66,9 @@ class Bench : Immovable {
   Budget vacate();
   /// The same, without a question to the driver.
   void free_arenas();
-  /// Equally large buffers, in place of all arenas. Throws `OutOfMemory`.
+  /// Frees all arenas, and throws `OutOfMemory` unless that many buffers then fit the device.
+  void make_room_for(std::uint64_t count, std::uint64_t bytes);
+  /// The same, and then allocates them.
   std::vector<std::unique_ptr<device::Buffer>> allocate_instead(std::uint64_t count,
                                                                 std::uint64_t bytes);
   [[nodiscard]] std::uint64_t host_arena_bytes() const;
@@ -76,6 +78,7 @@ class Bench : Immovable {
  private:
   /// What is free, counting the arenas that could be given up.
   [[nodiscard]] Budget budget() const;
+  void provide(std::span<const Need> needs, std::uint64_t windows, const Budget& room);
 
   const Topology& topology_;
   StopRule rule_;

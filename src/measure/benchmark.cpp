@@ -15,6 +15,14 @@ void require_at_most(std::uint64_t value, std::uint64_t most, const std::string&
   }
 }
 
+std::vector<Case> parts_of(const Case& asked, std::initializer_list<const char*> parts) {
+  std::vector<Case> rows;
+  for (const char* part : parts) {
+    rows.emplace_back(asked).params["part"] = part;
+  }
+  return rows;
+}
+
 std::vector<Row> unmeasured_rows(const Benchmark& benchmark, const Case& asked, Status status,
                                  const std::string& reason) {
   const auto own = benchmark.measure_by_method.find(asked.method);

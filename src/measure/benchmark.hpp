@@ -118,6 +118,9 @@ struct Benchmark {
 /// For `extent_of`: throws `InvalidArgument`, naming `what`, for a value above `most`.
 void require_at_most(std::uint64_t value, std::uint64_t most, const std::string& what);
 
+/// For `rows_of`: a row with each of those as its param `part`.
+std::vector<Case> parts_of(const Case& asked, std::initializer_list<const char*> parts);
+
 /// The rows of a case that gave no figures.
 std::vector<Row> unmeasured_rows(const Benchmark& benchmark, const Case& asked, Status status,
                                  const std::string& reason);

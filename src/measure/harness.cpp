@@ -70,6 +70,24 @@ void set_limit(Figure& figure, std::optional<double> limit, bool cache_explains)
   figure.extras["implausible"] = limit && figure.value > *limit && !cache_explains;
 }
 
+std::vector<Estimate> sample_verified(std::span<const Track> tracks,
+                                      const std::function<std::vector<Estimate>()>& take_samples,
+                                      const std::function<void()>& one_step) {
+  const auto on_each_track = [&](std::function<void()> Track::* action) {
+    for (const Track& track : tracks) {
+      (track.*action)();
+    }
+  };
+  on_each_track(&Track::prepare);
+  std::vector<Estimate> estimates = take_samples();
+  on_each_track(&Track::verify);
+  // Late steps rewrite what early ones wrote, so a path that had stopped working would pass.
+  on_each_track(&Track::rearm);
+  one_step();
+  on_each_track(&Track::verify);
+  return estimates;
+}
+
 std::vector<Figure> measure_bandwidth(const Workload& workload, const StopRule& rule) {
   const std::size_t tracks = workload.tracks.size();
   const std::deque<Drain> drains = drains_for(workload.tracks);
@@ -83,30 +101,19 @@ std::vector<Figure> measure_bandwidth(const Workload& workload, const StopRule& 
     }
     return times;
   };
-  const auto on_each_track = [&](std::function<void()> Track::* action) {
-    for (const Track& track : workload.tracks) {
-      (track.*action)();
-    }
-  };
   std::uint64_t steps = 1;
   if (workload.short_step) {
     workload.short_step();
   } else {
     steps = calibrate(batch, rule, workload.timer, workload.may_go_overtime);
   }
-  on_each_track(&Track::prepare);
   pause = workload.idle;
-  const std::vector<Estimate> estimates =
-      sample(batch, pause > Seconds::zero() ? 1 : steps, rule, workload.may_go_overtime);
-  on_each_track(&Track::verify);
-  // Late steps rewrite what early ones wrote, so a path that had stopped working would pass.
-  on_each_track(&Track::rearm);
-  if (workload.short_step) {
-    workload.short_step();
-  } else {
-    time_tracks(workload, 1, start_line);
-  }
-  on_each_track(&Track::verify);
+  const std::vector<Estimate> estimates = sample_verified(
+      workload.tracks,
+      [&] {
+        return sample(batch, pause > Seconds::zero() ? 1 : steps, rule, workload.may_go_overtime);
+      },
+      workload.short_step ? workload.short_step : [&] { time_tracks(workload, 1, start_line); });
 
   const auto [first_end, last_end] = std::ranges::minmax(estimates, {}, &Estimate::median);
   std::vector<Figure> figures;

@@ -27,6 +27,12 @@ struct Workload {
 /// their sum over the window from the common start to the last end.
 std::vector<Figure> measure_bandwidth(const Workload& workload, const StopRule& rule);
 
+/// What every figure of data goes through after its warm-up: the tracks are prepared, sampled and
+/// checked, and then rearmed for one more step, which is awaited and checked too.
+std::vector<Estimate> sample_verified(std::span<const Track> tracks,
+                                      const std::function<std::vector<Estimate>()>& take_samples,
+                                      const std::function<void()>& one_step);
+
 /// The figure for steps that each amount to `units_per_step`, with its `seconds`, `timer` and
 /// `converged`.
 Figure to_rate(const Estimate& time, double units_per_step, Timer timer, const StopRule& rule);

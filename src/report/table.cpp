@@ -16,7 +16,7 @@
 #include "report/layout.hpp"
 #include "report/memory_table.hpp"
 #include "report/peer_tables.hpp"
-#include "report/trends.hpp"
+#include "report/trend_text.hpp"
 
 namespace linerate::report {
 namespace {

@@ -35,12 +35,4 @@ std::vector<Trend> find_trends(const std::vector<measure::Row>& rows);
 
 measure::Json to_json(const Trend& trend);
 
-/// "fell by 12%, from 55.0 to 48.4 GB/s, from 0:03:10 on".
-std::string describe(const Drift& drift, const measure::Row& row);
-/// "dipped to 30.1 GB/s at 0:00:12, and to ...". Of many, it names the deepest.
-std::string describe(std::vector<Dip> dips, const measure::Row& row);
-
-/// The part of the table on a soak. Empty for any other run.
-std::string trend_table(const measure::Results& results);
-
 }  // namespace linerate::report

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "measure/block_layout.hpp"
+#include "measure/copy/block_layout.hpp"
 #include "move/worker_pool.hpp"
 #include "support/devices.hpp"
 #include "support/property.hpp"

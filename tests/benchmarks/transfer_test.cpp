@@ -19,7 +19,7 @@ using testing::HasSubstr;
 class TransferCommand : public testing::TestWithParam<device::Info> {
  protected:
   static Outcome run(const std::string& flags, const std::string& prefix = "") {
-    return run_tool(quick_transfer(GetParam()) + flags, prefix);
+    return run_tool(quick("transfer", GetParam().id()) + flags, prefix);
   }
 
   static bool possible(const std::string& method, const std::string& memory) {
@@ -126,7 +126,8 @@ TEST_P(TransferCommand, AConfidentialMachineRunsNoKernelOnHostMemory) {
     measure::Bench bench(info, topology, {});
     const measure::Case asked{.method = "kernel",
                               .params = {{"memory", "pinned"}, {"direction", "h2d"}, {"bytes", 1}}};
-    const measure::Row row = measure_rows(benchmarks::transfer(), asked, std::array{&bench}).at(0);
+    const measure::Row row =
+        measure_rows(benchmarks::named("transfer"), asked, std::array{&bench}).at(0);
     EXPECT_EQ(row.status, measure::Status::skipped);
     EXPECT_THAT(row.reason, HasSubstr("confidential"));
   });

@@ -16,7 +16,7 @@ class Faults : public testing::TestWithParam<device::Info> {
  protected:
   // Three rows, of which the fault is to hit the second.
   static Outcome run(const std::string& fault, const std::string& flags = "--direction h2d") {
-    return run_with_fault(fault, quick_transfer(GetParam()) +
+    return run_with_fault(fault, quick("transfer", GetParam().id()) +
                                      "--memory pinned --method driver --size 1000,50002,3000 " +
                                      flags);
   }
@@ -61,8 +61,9 @@ TEST_P(Faults, AKernelThatWritesNothingDoesNotPassOnEarlierOutput) {
   if (!GetParam().can(device::Ability::kernel_reaches_host)) {
     GTEST_SKIP() << "no kernel rows on this device";
   }
-  const Outcome outcome = run_with_fault(
-      "drop launch", quick_transfer(GetParam()) + "--memory pinned --direction h2d,d2h --size 64k");
+  const Outcome outcome =
+      run_with_fault("drop launch", quick("transfer", GetParam().id()) +
+                                        "--memory pinned --direction h2d,d2h --size 64k");
   EXPECT_THAT(outcome.column("/status"), ElementsAre("ok", "failed", "ok", "failed"));
 }
 
@@ -120,7 +121,7 @@ RUN_ON_EACH_DEVICE(Faults);
 TEST(Hangs, AMethodThatAlwaysHangsIsGivenUpAndTheOthersRun) {
   const Outcome outcome = run_with_fault(
       "hang launch",
-      quick_transfer(all_devices().at(0)) +
+      quick("transfer", all_devices().at(0).id()) +
           "--memory pinned --direction h2d --method kernel,driver --size 1:4 --timeout 2s");
   EXPECT_THAT(outcome.column("/status"),
               ElementsAre("failed", "failed", "failed", "failed", "ok", "ok", "ok", "ok"));

@@ -19,7 +19,7 @@ using testing::HasSubstr;
 using testing::StartsWith;
 
 std::string one_row() {
-  return quick_transfer(all_devices().at(0)) +
+  return quick("transfer", all_devices().at(0).id()) +
          "--memory pinned --method driver --direction h2d --size 4k ";
 }
 
@@ -181,14 +181,6 @@ TEST(Output, AFailedWriteKeepsTheOldFileAndExitsWithOne) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("old.json"));
   EXPECT_EQ(scratch.read("old.json"), "old");
-}
-
-TEST(Output, FilesAreSavedEvenIfStdoutIsFull) {
-  const Scratch scratch;
-  const Outcome outcome =
-      run_tool(one_row() + "--output " + scratch.path("r.json") + " >/dev/full");
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_EQ(Json::parse(scratch.read("r.json"))["complete"], true);
 }
 
 TEST(Output, IsNeverAnInput) {

@@ -7,7 +7,7 @@
 #include "measure/budget.hpp"
 #include "measure/pattern.hpp"
 #include "measure/rotation.hpp"
-#include "measure/transposed.hpp"
+#include "measure/transpose/transposed.hpp"
 #include "support/property.hpp"
 #include "support/transposes.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "report/findings/findings.hpp"
 #include "report/json.hpp"
-#include "report/trends.hpp"
+#include "report/trend_text.hpp"
 #include "support/property.hpp"
 #include "support/recorded.hpp"
 

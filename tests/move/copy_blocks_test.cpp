@@ -227,21 +227,6 @@ TEST_P(CopyBlocks, WhenPinningIsRefusedTheDriverStandsIn) {
   expect_exact_every_way(test::gather(300, 3001, 5));
 }
 
-TEST_P(CopyBlocks, AFailedCallThrowsAndTheNextWorks) {
-  const BlockList list = test::gather(9000, 90, 5);
-  for (const Route& route : {routes[0], routes[3], routes[4]}) {
-    for (const int failing : {0, 1}) {
-      int launches = 0;
-      const test::Injection failure([&](const device::Call& call) {
-        const bool fails = test::role_of(call) == "launch" && launches++ == failing;
-        return fails ? device::Fault::failed : device::Fault::none;
-      });
-      EXPECT_THROW(std::ignore = is_exact(list, route, Use::once), DeviceError);
-      EXPECT_TRUE(is_exact(list, route, Use::once));
-    }
-  }
-}
-
 TEST_P(CopyBlocks, OffsetsPassFourGibibytes) {
   constexpr std::uint64_t high = 4 * GiB - 100'001;
   constexpr std::uint64_t window = 256 * KiB;

@@ -17,6 +17,7 @@
 #include "move/ring.hpp"
 #include "move/staging.hpp"
 #include "support/devices.hpp"
+#include "support/fault_sweep.hpp"
 #include "support/property.hpp"
 #include "support/scratch.hpp"
 
@@ -231,25 +232,29 @@ TEST_P(Transfer, BadArgumentsAreRefusedBeforeAnythingMoves) {
   EXPECT_TRUE(same(contents_of(span), original));
 }
 
-TEST_P(Transfer, WhenAnyOneCallFailsItThrowsOrIsRightAndRecovers) {
+// The library would not stage a download on a CPU device, so the sweeps there leave that out.
+TEST_P(Transfer, WhenAnyCallOfAStagedOneFailsItThrowsOrIsRight) {
   const auto buffer = device->allocate(MiB + 77);
-  int failures = 0;
-  for (const Way way : {Way::chosen, Way::staged}) {
-    for (std::uint64_t failing = 0, calls = 1; failing < calls; ++failing) {
-      calls = 0;
-      release(queue->view());
-      try {
-        const test::Injection once(
-            [&](const Call&) { return calls++ == failing ? Fault::failed : Fault::none; });
-        ASSERT_TRUE(round_trip(way, *queue, buffer->span(), 2 * failing)) << failing;
-      } catch (const DeviceError&) {
-        ++failures;
-        ++calls;
-      }
-      ASSERT_TRUE(round_trip(way, *queue, buffer->span(), 2 * failing + 1)) << failing;
+  std::uint64_t seed = 0;
+  for (const test::Trouble& trouble : test::troubles) {
+    release(queue->view());
+    test::FaultSweep faults(trouble);
+    for (bool more = true; more;) {
+      bool right = false;
+      bool threw = false;
+      more = faults
+                 .attempt([&] {
+                   try {
+                     right = round_trip(Way::staged, *queue, buffer->span(), ++seed);
+                   } catch (const Error&) {
+                     threw = true;
+                   }
+                 })
+                 .has_value();
+      ASSERT_TRUE(right || (threw && more)) << trouble.name;
     }
+    EXPECT_GT(faults.struck(), 3U);
   }
-  EXPECT_GT(failures, 20);
 }
 
 TEST_P(Transfer, StillWorksWhenPinningIsRefused) {

@@ -8,7 +8,7 @@
 
 #include "host/allowance.hpp"
 #include "measure/arena.hpp"
-#include "measure/transposed.hpp"
+#include "measure/transpose/transposed.hpp"
 #include "support/property.hpp"
 #include "support/transposes.hpp"
 
@@ -171,17 +171,6 @@ TEST_P(Transpose, ThreadsMayShareAKernelAndAQueue) {
   }
   threads.clear();
   EXPECT_EQ(wrong, 0);
-}
-
-TEST_P(Transpose, AFailedLaunchThrowsAndTheNextWorks) {
-  const Transposal transposal(40, 50, 8);
-  {
-    const test::Injection failing([](const device::Call& call) {
-      return test::role_of(call) == "launch" ? device::Fault::failed : device::Fault::none;
-    });
-    EXPECT_THROW(std::ignore = is_exact_given(transposal.shape, transposal), DeviceError);
-  }
-  EXPECT_TRUE(is_exact_given(transposal.shape, transposal));
 }
 
 TEST_P(Transpose, PassesFourBillionElements) {

@@ -6,6 +6,12 @@
 
 namespace linerate::test {
 
+inline bool pins(const device::Call& call) {
+  const std::string_view name = call.name;
+  return name == "cudaHostAlloc" || name == "cudaHostRegister" || name == "clCreateBufferNV" ||
+         name.ends_with("CL_MEM_ALLOC_HOST_PTR");
+}
+
 /// What a vendor call does, in the same words for both back ends. Other calls keep their name.
 inline std::string_view role_of(const device::Call& call) {
   const std::string_view name = call.name;
@@ -23,8 +29,7 @@ inline std::string_view role_of(const device::Call& call) {
       name == "clEnqueueNDRangeKernel") {
     return "launch";
   }
-  if (name == "cudaMalloc" || name == "cudaHostAlloc" || name == "cudaHostRegister" ||
-      name == "clCreateBuffer") {
+  if (name == "cudaMalloc" || name == "clCreateBuffer" || pins(call)) {
     return "allocate";
   }
   if (name == "cudaSetDevice" || name == "clCreateContext") {

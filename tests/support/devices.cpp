@@ -75,6 +75,8 @@ void OnEachDevice::TearDown() {
     queue->finish();
     release(queue->view());
   }
+  queue.reset();
+  spin_result_.reset();
 }
 
 std::unique_ptr<device::Queue> OnEachDevice::new_queue() const {
@@ -96,15 +98,16 @@ Bytes OnEachDevice::contents_of(DeviceSpan span) const {
 
 std::unique_ptr<device::Event> OnEachDevice::occupy(device::Queue& busy, Seconds time) {
   constexpr std::uint64_t trial_rounds = 5'000'000;
-  spin_result_ = device->allocate(1);
-  Seconds trial = Seconds::max();
-  for (int attempt = 0; attempt < 4; ++attempt) {  // The first includes the build.
-    const auto start = Clock::now();
-    busy.launch(kernels::spin, {}, {spin_result_->span(), trial_rounds});
-    busy.finish();
-    trial = std::min<Seconds>(trial, Clock::now() - start);
+  if (!spin_result_) {
+    spin_result_ = device->allocate(1);
+    for (int attempt = 0; attempt < 4; ++attempt) {  // The first includes the build.
+      const auto start = Clock::now();
+      busy.launch(kernels::spin, {}, {spin_result_->span(), trial_rounds});
+      busy.finish();
+      spin_trial_ = std::min<Seconds>(spin_trial_, Clock::now() - start);
+    }
   }
-  const auto rounds = static_cast<std::uint64_t>(trial_rounds * (time / trial));
+  const auto rounds = static_cast<std::uint64_t>(trial_rounds * (time / spin_trial_));
   busy.launch(kernels::spin, {}, {spin_result_->span(), rounds});
   auto ended = device->create_event(device::Timestamps::off);
   busy.record(*ended);

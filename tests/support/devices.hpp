@@ -54,6 +54,7 @@ class OnEachDevice : public testing::TestWithParam<device::Info> {
 
  private:
   std::unique_ptr<device::Buffer> spin_result_;
+  Seconds spin_trial_ = Seconds::max();
 };
 
 #define RUN_ON_EACH_DEVICE(suite)                                                  \

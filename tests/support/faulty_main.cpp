@@ -3,9 +3,9 @@
 //   LINERATE_FAULT="ACTION CALL [BYTES]"
 //
 // ACTION is flip (one bit of an upload), drop, tire (drop all but the first 20), spoil (drop in
-// the first worker that makes such a call), fail, refuse (memory), stall (for a second, once, at
-// the third call), hang, crash, chatter (on stdout), or SIGINT, SIGTERM or SIGHUP (to the main
-// process). CALL is a name or role from calls.hpp.
+// the first worker that makes such a call), fail, refuse (memory), cramp (refuse more than BYTES),
+// stall (for a second, once, at the third call), hang, crash, chatter (on stdout), or SIGINT,
+// SIGTERM or SIGHUP (to the main process). CALL is pin, or a name or role from calls.hpp.
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -32,6 +32,12 @@ struct Order {
   std::string action;
   std::string call;
   std::uint64_t bytes = 0;
+
+  [[nodiscard]] bool matches(const Call& made) const {
+    const bool named = linerate::test::role_of(made) == call || made.name == call ||
+                       (call == "pin" && linerate::test::pins(made));
+    return named && (action == "cramp" ? made.bytes > bytes : bytes == 0 || made.bytes == bytes);
+  }
 };
 
 Order read_order() {
@@ -61,8 +67,7 @@ pid_t& spoiled_worker() {
 
 Fault inject(const Call& call) {
   static const Order order = read_order();
-  if ((linerate::test::role_of(call) != order.call && call.name != order.call) ||
-      (order.bytes != 0 && call.bytes != order.bytes)) {
+  if (!order.matches(call)) {
     return Fault::none;
   }
   if (order.action == "flip" && call.source != nullptr) {
@@ -90,7 +95,7 @@ Fault inject(const Call& call) {
       (order.action == "spoil" && spoiled_worker() == getpid())) {
     return Fault::dropped;
   }
-  if (order.action == "refuse") {
+  if (order.action == "refuse" || order.action == "cramp") {
     return Fault::out_of_memory;
   }
   return order.action == "fail" ? Fault::failed : Fault::none;

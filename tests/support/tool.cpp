@@ -65,6 +65,4 @@ std::string WithPocl::pocl_devices(unsigned count) {
   return fmt::format("POCL_DEVICES='{}'", fmt::join(drivers, " "));
 }
 
-std::string quick_transfer(const device::Info& info) { return quick("transfer", info.id()); }
-
 }  // namespace linerate::test

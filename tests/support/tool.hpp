@@ -42,7 +42,4 @@ class WithPocl : public testing::Test {
   [[nodiscard]] static std::string pocl_devices(unsigned count);
 };
 
-/// The start of a quick `transfer` command that prints JSON.
-std::string quick_transfer(const device::Info& info);
-
 }  // namespace linerate::test

@@ -78,9 +78,15 @@ class OpenClQueue final : public Queue {
   }
 
   void unmap(DeviceSpan span, std::byte* mapping) override {
-    call({"clEnqueueUnmapMemObject", span.size}, [&] {
+    const auto end_mapping = [&] {
       return clEnqueueUnmapMemObject(queue_(), buffer_of(span), mapping, 0, nullptr, nullptr);
-    });
+    };
+    try {
+      call({"clEnqueueUnmapMemObject", span.size}, end_mapping);
+    } catch (const Error&) {
+      end_mapping();  // No one else can, and a buffer that stays mapped is never freed.
+      throw;
+    }
   }
 
   // A driver may keep a copy of such a buffer, and only a mapping has to update the host's.

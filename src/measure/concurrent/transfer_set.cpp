@@ -43,14 +43,13 @@ class TransferSet {
   std::vector<Figure> measure() {
     const std::deque<Drain> drains = drains_for(tracks_);
     round();
-    on_each(&Track::prepare);
-    const std::vector<Estimate> times =
-        sample([&](std::uint64_t /*steps*/) { return sample_round(); }, 1, rule());
-    const std::vector<Lap> shown = laps_;
-    on_each(&Track::verify);
-    on_each(&Track::rearm);
-    round();
-    on_each(&Track::verify);
+    std::vector<Lap> shown;
+    const auto take_samples = [&] {
+      auto estimates = sample([&](std::uint64_t /*steps*/) { return sample_round(); }, 1, rule());
+      shown = laps_;
+      return estimates;
+    };
+    const std::vector<Estimate> times = sample_verified(tracks_, take_samples, [&] { round(); });
 
     std::vector<Figure> figures;
     for (std::size_t index = 0; index < transfers_.size(); ++index) {
@@ -121,6 +120,14 @@ class TransferSet {
         throw DeviceError(fmt::format("in {}, {}", name_of(transfer), error.what()), error.code());
       }
     }));
+    // Wrong data fails this transfer, and the others keep their figures.
+    tracks_.back().verify = [&wrong = wrong_[tracks_.size() - 1], verify = tracks_.back().verify] {
+      try {
+        verify();
+      } catch (const WrongData& error) {
+        wrong = error.what();
+      }
+    };
     host_nodes_.push_back(bench.arenas(arena).host_nodes);
   }
 
@@ -138,16 +145,6 @@ class TransferSet {
     times.push_back(summed);
     times.push_back(std::ranges::max(laps_, {}, &Lap::end).end);
     return times;
-  }
-
-  void on_each(std::function<void()> Track::* action) {
-    for (std::size_t index = 0; index < tracks_.size(); ++index) {
-      try {
-        (tracks_[index].*action)();
-      } catch (const WrongData& error) {
-        wrong_[index] = error.what();
-      }
-    }
   }
 
   [[nodiscard]] Figure figure_of(const Estimate& time, std::uint64_t bytes,

@@ -18,9 +18,7 @@ namespace {
 constexpr std::uint64_t most_unawaited = 65536;
 
 // PoCL's command buffers take time that grows with the square of their length.
-std::uint64_t longest_batch_on(const device::Info& info) {
-  return info.kind == device::Kind::cpu ? 128 : 4096;
-}
+std::uint64_t longest_batch_on(const device::Info& info) { return info.is_cpu() ? 128 : 4096; }
 
 device::Launches children(DeviceSpan counts, std::uint64_t count, bool recorded) {
   return {&kernels::host_child, {.group_size = Children::threads}, {counts}, count, recorded};

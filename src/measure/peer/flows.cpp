@@ -192,7 +192,7 @@ std::vector<Figure> measure_flows(const std::vector<Flow>& flows, const PeerCopy
 
 Figure measure_peer_latency(Bench& visitor, Bench& owner, std::uint64_t bytes) {
   const Leg leg = plan_leg({&owner, &visitor}, {.method = "kernel", .reads = true});
-  windows_that_fit(1, {.window_bytes = bytes, .device_alone = true}, owner.vacate(), owner.info());
+  owner.make_room_for(1, bytes);
   PeerMemory memory(owner, leg.access, bytes);
   memory.admit(visitor);
   Figure figure = measure_latency(visitor, memory.for_visitor(memory.for_owner()));

@@ -68,9 +68,8 @@ void StreamCheck::enqueue(device::Queue& queue, std::size_t lane, DeviceSpan chu
     const std::uint64_t bytes = std::min(chunk.size, source_.period() - position);
     // A CPU runs a group's threads one after another, so each gets a range of its own.
     const std::uint64_t run =
-        bench_.info().kind == device::Kind::cpu
-            ? divide_up(bytes, word_bytes * launch_.groups * launch_.group_size)
-            : 1;
+        bench_.info().is_cpu() ? divide_up(bytes, word_bytes * launch_.groups * launch_.group_size)
+                               : 1;
     queue.launch(kernels::check_stream, launch_,
                  {chunk, tallies_.at(lane)->span(), bytes, source_.pattern().start(), position,
                   offset, mask, flip, run, milestone(offset + bytes) - milestone(offset)});

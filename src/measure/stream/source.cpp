@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "measure/requirements.hpp"
+
 namespace linerate::measure {
 namespace {
 
@@ -25,9 +27,8 @@ StreamSource::StreamSource(Bench& bench, const StreamShape& shape, std::uint64_t
     const std::uint64_t wanted =
         windows_to_defeat(bench.cache_bytes(), {.window_bytes = shape.bytes});
     rotation_ = {shape.bytes, windows_within(wanted, shape.bytes, 1, room, "on the host")};
-    const HostPlacement placement{
-        shape.pinned ? std::optional(device::HostKind::pinned) : std::nullopt,
-        bench.info().numa_node};
+    const HostPlacement placement =
+        placement_of(shape.pinned ? "pinned" : "pageable", bench.info());
     memory_ = arena_.emplace(bench.device(), placement, rotation_.arena_bytes()).for_host();
     period_ = memory_.size();
   }

@@ -2,6 +2,7 @@
 #include <deque>
 #include <optional>
 
+#include "measure/requirements.hpp"
 #include "measure/stream/streamer.hpp"
 #include "move/pipeline/timeline.hpp"
 #include "move/quietly.hpp"
@@ -66,9 +67,7 @@ class SlotStreamer final : public Streamer {
           buffer(bench.device().allocate(shape.chunk_bytes)),
           done(bench.device().create_event(device::Timestamps::off)) {
       if (!shape.pinned) {
-        pinned.emplace(bench.device(),
-                       HostPlacement{device::HostKind::pinned, bench.info().numa_node},
-                       shape.chunk_bytes);
+        pinned.emplace(bench.device(), placement_of("pinned", bench.info()), shape.chunk_bytes);
       }
     }
 

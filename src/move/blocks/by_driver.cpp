@@ -57,15 +57,15 @@ void copy_by_driver(device::Queue& queue, const device::Sides& sides, const Bloc
     list.for_each_part(stretch, [&](const Block& part, const Block& /*later*/) {
       copy_block(queue, sides, part, undivided, downloads);
     });
+    if (awaits) {
+      queue.finish();
+    }
   } catch (const Error&) {
     if (awaits) {
       // Earlier copies may still write to what the caller is about to free.
       quietly([&] { queue.finish(); });
     }
     throw;
-  }
-  if (awaits) {
-    queue.finish();
   }
 }
 

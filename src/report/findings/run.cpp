@@ -11,7 +11,7 @@
 #include "report/json.hpp"
 #include "report/labels.hpp"
 #include "report/thresholds.hpp"
-#include "report/trends.hpp"
+#include "report/trend_text.hpp"
 #include "report/yardsticks.hpp"
 
 namespace linerate::report::checks {

@@ -1,4 +1,4 @@
-#include "measure/transposed.hpp"
+#include "measure/transpose/transposed.hpp"
 
 #include <algorithm>
 #include <array>

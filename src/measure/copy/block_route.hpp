@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "device/sides.hpp"
-#include "measure/block_layout.hpp"
+#include "measure/copy/block_layout.hpp"
 #include "measure/device_route.hpp"
 #include "measure/route.hpp"
 

@@ -1,4 +1,4 @@
-#include "measure/block_layout.hpp"
+#include "measure/copy/block_layout.hpp"
 
 #include <algorithm>
 #include <bit>

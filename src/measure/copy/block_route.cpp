@@ -1,4 +1,6 @@
-#include "measure/block_route.hpp"
+#include "measure/copy/block_route.hpp"
+
+#include "measure/requirements.hpp"
 
 namespace linerate::measure {
 namespace {
@@ -14,11 +16,9 @@ Rotation BlockRoute::reserve(Bench& bench, MemoryKind from, MemoryKind to, std::
   if (kind == MemoryKind::device) {
     return bench.reserve_on_device(bytes);
   }
-  HostPlacement placement{.node = bench.info().numa_node};
-  if (kind == MemoryKind::pinned) {
-    placement.pinning = device::HostKind::pinned;
-  }
-  return bench.reserve(placement, {.window_bytes = bytes});
+  return bench.reserve(
+      placement_of(kind == MemoryKind::pinned ? "pinned" : "pageable", bench.info()),
+      {.window_bytes = bytes});
 }
 
 BlockRoute::BlockRoute(Bench& bench, MemoryKind from, MemoryKind to, const BlockLayout& layout,

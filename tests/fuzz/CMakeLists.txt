@@ -1,0 +1,17 @@
+# Every build compiles these, and scripts/fuzz makes one that links them to libFuzzer.
+add_library(linerate_fuzz_targets STATIC targets.cpp)
+target_include_directories(linerate_fuzz_targets PUBLIC ..)
+target_link_libraries(linerate_fuzz_targets PUBLIC linerate_tool)
+
+foreach(target size sweep transfer_spec results)
+  if(LINERATE_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz_${target})
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${target} OBJECT)
+  endif()
+  target_sources(fuzz_${target} PRIVATE entry.cpp)
+  target_compile_definitions(fuzz_${target} PRIVATE LINERATE_FUZZ_TARGET=${target})
+  target_link_libraries(fuzz_${target} PRIVATE linerate_fuzz_targets)
+endforeach()
+target_sources(fuzz_results PRIVATE json_mutator.cpp)
