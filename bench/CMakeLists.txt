@@ -1,33 +1,27 @@
-add_executable(bench_library_cost library_cost.cpp)
-target_link_libraries(bench_library_cost PRIVATE linerate_tool)
+find_package(CLI11 REQUIRED)
+
+add_executable(figures
+  contest.cpp
+  copy_blocks.cpp
+  dispatch.cpp
+  library_cost.cpp
+  lists.cpp
+  long_pipelines.cpp
+  main.cpp
+  scoreboard.cpp
+  shapes.cpp
+  short_pipelines.cpp
+  transfers.cpp
+  transpose.cpp)
+target_link_libraries(figures PRIVATE linerate_test_kernels CLI11::CLI11)
 
 if(LINERATE_WITH_CUDA)
-  add_executable(bench_versus_memcpy versus_memcpy.cpp)
-  target_link_libraries(bench_versus_memcpy PRIVATE linerate_tool)
+  target_sources(figures PRIVATE bare_cuda.cu cub_copy.cu)
 endif()
-
-add_executable(bench_transpose transpose.cpp shapes.cpp)
-target_link_libraries(bench_transpose PRIVATE linerate_tool)
 if(TARGET CUDA::cublas)
-  target_compile_definitions(bench_transpose PRIVATE LINERATE_WITH_CUBLAS)
-  target_link_libraries(bench_transpose PRIVATE CUDA::cublas)
-endif()
-
-add_executable(bench_pipeline pipeline.cpp)
-linerate_add_kernel(bench_pipeline "${PROJECT_SOURCE_DIR}/tests/support/spin.cl")
-target_link_libraries(bench_pipeline PRIVATE linerate_tool)
-
-add_executable(bench_dispatch dispatch.cpp)
-target_link_libraries(bench_dispatch PRIVATE linerate_tool)
-if(LINERATE_WITH_CUDA)
-  target_sources(bench_dispatch PRIVATE bare_cuda.cu)
+  target_compile_definitions(figures PRIVATE LINERATE_WITH_CUBLAS)
+  target_link_libraries(figures PRIVATE CUDA::cublas)
 endif()
 if(LINERATE_OPENCL)
-  target_sources(bench_dispatch PRIVATE bare_opencl.cpp)
-endif()
-
-add_executable(bench_copy_blocks copy_blocks.cpp lists.cpp)
-target_link_libraries(bench_copy_blocks PRIVATE linerate_tool)
-if(LINERATE_WITH_CUDA)
-  target_sources(bench_copy_blocks PRIVATE cub_copy.cu)
+  target_sources(figures PRIVATE bare_opencl.cpp)
 endif()

@@ -1,36 +1,30 @@
 // Times `copy_blocks` on seeded lists, beside one contiguous copy of the same bytes and its peers.
 //
-//   bench_copy_blocks DEVICE SEED DRAWS [BYTES]     such as: bench_copy_blocks cuda:0 1 equal,once
-//
 // Over a link, the contiguous copy is of pinned memory. Within a CUDA device, CUB is a peer, with
 // its lists on the device already. The other peer is one call for each block, if there are few, and
-// else the vendor's batch call. For those lists, `one-off` includes filling in its own. A peer that
-// does not apply shows as zero.
+// else the vendor's batch call. For those lists, `one-off` includes filling in its own.
 //
 // In the draws `once` and `few` each call is awaited; `few` also runs back to back. A list repeats
 // in one place, so a short one runs from the cache. lists.hpp lists the draws.
 
 #include <algorithm>
 #include <cstring>
-#include <iostream>
 #include <map>
 
 #include <linerate/copy_blocks.hpp>
 
-#include "cli/quantities.hpp"
-#include "cli/words.hpp"
 #include "contest.hpp"
 #include "device/sides.hpp"
 #include "lists.hpp"
-#include "measure/bench.hpp"
+#include "measure/requirements.hpp"
 
 #ifdef LINERATE_WITH_CUDA
 #include "cub_copy.hpp"
 #endif
 
+namespace linerate::bench {
 namespace {
 
-using namespace linerate;
 using device::Sides;
 using Step = std::function<void()>;
 
@@ -55,9 +49,9 @@ Step by_cub(device::Queue& queue, const Sides& sides, const std::vector<Block>& 
                        return static_cast<std::uint32_t>(block.bytes);
                      })](void* workspace, std::size_t bytes) {
     const cudaError_t status =
-        bench::cub_copy(workspace, bytes, static_cast<void**>(to->span().handle),
-                        static_cast<void**>(from->span().handle),
-                        static_cast<std::uint32_t*>(sizes->span().handle), count, stream);
+        cub_copy(workspace, bytes, static_cast<void**>(to->span().handle),
+                 static_cast<void**>(from->span().handle),
+                 static_cast<std::uint32_t*>(sizes->span().handle), count, stream);
     if (status != cudaSuccess) {
       throw Error(std::string("CUB: ") + cudaGetErrorString(status));
     }
@@ -70,59 +64,49 @@ Step by_cub(device::Queue& queue, const Sides& sides, const std::vector<Block>& 
 
 class Contest {
  public:
-  Contest(const device::Info& info, std::uint64_t bytes)
-      : bench_(info, topology_, {}), queue_(bench_.queue(0, measure::Timer::host)), bytes_(bytes) {}
+  Contest(const Round& round, std::uint64_t bytes)
+      : round_(round),
+        bench_(round.bench),
+        queue_(bench_.queue(0, measure::Timer::host)),
+        bytes_(bytes) {}
 
-  void run(const std::vector<bench::List>& lists, bool awaited) {
-    fmt::print("\n{:<23} {:>8} {:<6}|{:>9} {:>9} {:>9} {:>9} {:>9} {:>7}|{:>7} {:>5} {:>6} {:>6}\n",
-               awaited ? "awaited" : "back to back", "blocks", "route", "copy us", "CUB", "peer",
-               "prepared", "one-off", "prep ms", "of copy", "x CUB", "x peer", "1-off");
-    std::map<std::string, bench::Ratios> ratios;
-    for (const bench::List& list : lists) {
+  void run(const std::vector<List>& lists, bool awaited) {
+    for (const List& list : lists) {
       const std::vector<Block> blocks = list.make();
       if (blocks.empty()) {
-        continue;  // Its blocks are larger than BYTES.
+        continue;  // Its blocks are too large.
       }
-      auto us = compare(list, blocks, awaited);
-      const auto ratio = [&](const std::string& title, const char* theirs, const char* ours) {
-        if (us[theirs] > 0) {
-          ratios[title].add(us[theirs] / us[ours]);
-        }
-        return us[theirs] / us[ours];
+      auto seconds = compare(list, blocks, awaited);
+      const std::string input = fmt::format("{} x {}, {}{}", blocks.size(), list.name,
+                                            route_of(list), awaited ? ", awaited" : "");
+      const auto score = [&](const char* own, const char* peer, const char* title) {
+        round_.scores.add(fmt::format("`copy_blocks`, {}, {}", round_.draw, own), title, input,
+                          seconds[peer], seconds[own]);
       };
-      fmt::print(
-          "{:<23} {:>8} {:<6}|{:>9.1f} {:>9.1f} {:>9.1f} {:>9.1f} {:>9.1f} {:>7.1f}|{:>6.1f}% "
-          "{:>5.2f} {:>6.2f} {:>6.2f}\n",
-          list.name, blocks.size(), route_of(list), us["copy"], us["CUB"], us["peer"],
-          us["prepared"], us["one-off"], us["preparing"] / 1000,
-          100 * ratio("prepared over the copy", "copy", "prepared"),
-          ratio("prepared over CUB", "CUB", "prepared"),
-          ratio("prepared over the peer", "peer", "prepared"),
-          ratio("one-off over the peer", "peer", "one-off"));
-      if (us["copy"] < 0.45 * us["CUB"]) {
-        ratio("prepared over CUB, where that has under 45% of the copy", "CUB", "prepared");
+      const char* plain =
+          blocks.size() <= longest_loop ? "a plain call for each" : "the batch call";
+      if (round_.draw != "few" && round_.draw != "once") {
+        score("prepared", "copy", "one contiguous copy");
+        score("one-off", "copy", "one contiguous copy");
       }
-    }
-    for (const auto& [title, ratio] : ratios) {
-      ratio.print(title);
+      score("prepared", "CUB", "CUB");
+      score("prepared", "peer", plain);
+      score("one-off", "peer", plain);
     }
   }
 
  private:
-  static std::string route_of(const bench::List& list) {
-    constexpr std::array names{"d", "pin", "page"};
-    return fmt::format("{}>{}", names.at(static_cast<int>(list.from)),
+  static std::string route_of(const List& list) {
+    constexpr std::array names{"device", "pinned", "pageable"};
+    return fmt::format("{} to {}", names.at(static_cast<int>(list.from)),
                        names.at(static_cast<int>(list.to)));
   }
 
-  // Microseconds, by contestant.
-  std::map<std::string, double> compare(const bench::List& list, const std::vector<Block>& blocks,
+  // Seconds, by contestant.
+  std::map<std::string, double> compare(const List& list, const std::vector<Block>& blocks,
                                         bool awaited) {
     const Sides sides{side(list.to, false), side(list.from, true)};
-    const auto start = Clock::now();
     const PreparedBlocks prepared(queue_.view(), sides.destination, sides.source, blocks);
-    std::map<std::string, double> us{{"preparing", 1e6 * Seconds(Clock::now() - start).count()}};
-
     std::vector<Block> built;
     std::map<std::string, Step> steps = peers(sides, blocks);
     steps["prepared"] = [&] { copy_blocks(queue_.view(), prepared); };
@@ -148,17 +132,18 @@ class Contest {
         }
       });
     }
-    const std::vector<double> seconds = bench::race(queue_, timed);
+    const std::vector<double> seconds = race(queue_, timed);
+    std::map<std::string, double> by_name;
     for (auto time = seconds.begin(); const auto& [name, step] : steps) {
-      us[name] = 1e6 * *time++;
+      by_name[name] = *time++;
     }
-    return us;
+    return by_name;
   }
 
   std::map<std::string, Step> peers(const Sides& sides, const std::vector<Block>& blocks) {
     std::map<std::string, Step> steps;
     const bool cuda = bench_.info().backend == Backend::cuda;
-    if (blocks.size() <= 10) {
+    if (blocks.size() <= longest_loop) {
       steps["peer"] = [&, cuda] {
         for (const Block& block : blocks) {
           sides.copy(queue_, block);
@@ -180,7 +165,7 @@ class Contest {
     return steps;
   }
 
-  Step contiguous_copy(const bench::List& list, const std::vector<Block>& blocks) {
+  Step contiguous_copy(const List& list, const std::vector<Block>& blocks) {
     const auto fastest = [](MemoryKind kind) {
       return kind == MemoryKind::device ? kind : MemoryKind::pinned;
     };
@@ -205,9 +190,8 @@ class Contest {
       }
       return buffer->span();
     }
-    const measure::HostPlacement placement{
-        kind == MemoryKind::pinned ? std::optional(device::HostKind::pinned) : std::nullopt,
-        bench_.info().numa_node};
+    const measure::HostPlacement placement =
+        measure::placement_of(kind == MemoryKind::pinned ? "pinned" : "pageable", bench_.info());
     const auto [arena, is_new] = arenas_.try_emplace(kind, queue_.device(), placement, bytes);
     const std::span<std::byte> memory = arena->second.for_host();
     if (is_new) {
@@ -245,10 +229,11 @@ class Contest {
     }
   }
 
+  static constexpr std::size_t longest_loop = 10;
   static constexpr std::size_t longest_batch = 10000;
 
-  measure::Topology topology_;
-  measure::Bench bench_;
+  const Round& round_;
+  measure::Bench& bench_;
   device::Queue& queue_;
   std::uint64_t bytes_;
   std::map<bool, std::unique_ptr<device::Buffer>> buffers_;
@@ -257,20 +242,14 @@ class Contest {
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (argc < 4) {
-    throw InvalidArgument("usage: bench_copy_blocks DEVICE SEED DRAWS [BYTES]");
+void time_blocks(const Round& round) {
+  const std::uint64_t bytes = round.bytes.value_or(round.draw == "few" ? 256 * MiB : GiB);
+  const std::vector<List> lists = draw_lists(round.draw, round.seed, bytes);
+  Contest contest(round, bytes);
+  contest.run(lists, round.draw == "once" || round.draw == "few");
+  if (round.draw == "few") {
+    contest.run(lists, false);
   }
-  const std::uint64_t bytes = cli::parse_size(argc > 4 ? argv[4] : "1GiB");
-  Contest contest(bench::find_device(argv[1]), bytes);
-  for (const std::string& draw : cli::split_list(argv[3])) {
-    const std::vector<bench::List> lists = bench::draw_lists(draw, std::stoull(argv[2]), bytes);
-    contest.run(lists, draw == "once" || draw == "few");
-    if (draw == "few") {
-      contest.run(lists, false);
-    }
-  }
-} catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
-  return 1;
 }
+
+}  // namespace linerate::bench

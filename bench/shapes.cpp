@@ -76,6 +76,12 @@ class Draw {
     return either_way({shorter, elements / shorter, element_bytes}, turn);
   }
 
+  TransposeShape tiny(std::uint64_t element_bytes, int turn) {
+    const std::uint64_t elements = turn == 0 ? 1 : between(1, 1000 / element_bytes);
+    const std::uint64_t side = between(1, elements);
+    return {side, elements / side, element_bytes};
+  }
+
  private:
   // Every magnitude is as likely. Unlike the standard distributions, it is the same everywhere.
   std::uint64_t between(std::uint64_t low, std::uint64_t high) {
@@ -99,9 +105,6 @@ class Draw {
 
 std::vector<TransposeShape> draw_shapes(std::string_view name, std::uint64_t seed,
                                         std::uint64_t bytes) {
-  if (name == "default") {
-    return {{4096, 4096, sizeof(float)}};
-  }
   if (bytes < MiB) {
     throw InvalidArgument("a draw needs 1 MiB or more");
   }
@@ -109,11 +112,8 @@ std::vector<TransposeShape> draw_shapes(std::string_view name, std::uint64_t see
       {"large", &Draw::large},
       {"batched", &Draw::batched},
       {"pitched", &Draw::pitched},
-      {"small", &Draw::small}};
-  if (!kinds.contains(name)) {
-    throw InvalidArgument("the draw is large, batched, pitched, small or default, not " +
-                          std::string(name));
-  }
+      {"small", &Draw::small},
+      {"tiny", &Draw::tiny}};
   Draw draw(seed, bytes);
   std::vector<TransposeShape> shapes;
   for (const std::uint64_t element_bytes : {1, 2, 4, 8, 16}) {

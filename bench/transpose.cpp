@@ -1,7 +1,5 @@
 // Times `transpose` on a seeded draw of shapes, beside a copy of the same bytes and a peer.
 //
-//   bench_transpose DEVICE SEED [DRAW [BYTES]]     such as: bench_transpose cuda:0 1 large 200MB
-//
 // On a GPU the copy is the driver's, and on CUDA the peer is cuBLAS. On a CPU the copy is the
 // faster of the driver's and memcpy on all cores, and the peer is the padded textbook kernel. Small
 // shapes run twice: from memory, and again and again from the cache. shapes.hpp lists the draws.
@@ -10,7 +8,6 @@
 #include <array>
 #include <cstring>
 #include <functional>
-#include <iostream>
 #include <string>
 #include <vector>
 
@@ -18,9 +15,7 @@
 #include <linerate/transpose.hpp>
 
 #include "benchmarks/benchmarks.hpp"
-#include "cli/quantities.hpp"
 #include "contest.hpp"
-#include "measure/bench.hpp"
 #include "move/worker_pool.hpp"
 #include "shapes.hpp"
 
@@ -28,9 +23,9 @@
 #include "geam.hpp"
 #endif
 
+namespace linerate::bench {
 namespace {
 
-using namespace linerate;
 using Step = std::function<void(DeviceSpan destination, DeviceSpan source)>;
 
 std::uint64_t payload_of(const TransposeShape& shape) {
@@ -39,40 +34,25 @@ std::uint64_t payload_of(const TransposeShape& shape) {
 
 class Contest {
  public:
-  explicit Contest(const device::Info& info)
-      : bench_(info, topology_, {.precision = 0.01, .max_time = Seconds(0.02)}),
-        queue_(bench_.queue(0, measure::Timer::host)) {}
+  explicit Contest(const Round& round)
+      : round_(round), bench_(round.bench), queue_(bench_.queue(0, measure::Timer::host)) {}
 
   void run(const std::vector<TransposeShape>& shapes, bool cached) {
-    fmt::print("{:>9} {:>10} {:>10} {:>2} | {:>9} {:>9} {:>9} | {:>7} {:>7} {:>6}\n", "batch",
-               "rows", "cols", "B", "copy us", "peer us", "linerate", "GB/s", "of copy", "x peer");
-    bench::Ratios of_copy;
-    bench::Ratios over_peer;
-    bench::Ratios peer_of_copy;
     for (const TransposeShape& shape : shapes) {
       const auto [copy, peer, ours] = compare(shape, cached);
-      of_copy.add(copy / ours);
-      if (peer > 0) {
-        over_peer.add(peer / ours);
-        peer_of_copy.add(copy / peer);
-      }
-      fmt::print(
-          "{:>9} {:>10} {:>10} {:>2} | {:>9.2f} {:>9.2f} {:>9.2f} | {:>7.1f} {:>6.0f}% {:>6.2f}\n",
-          shape.batch, shape.rows, shape.cols, shape.element_bytes, 1e6 * copy, 1e6 * peer,
-          1e6 * ours,
-          gigabytes_per_second(2.0 * static_cast<double>(payload_of(shape)), Seconds(ours)),
-          100 * copy / ours, peer / ours);
+      const std::string work = "`transpose`, " + round_.draw;
+      const std::string input = fmt::format(
+          "{}{} x {} x {} B{}", shape.batch > 1 ? fmt::format("{} of ", shape.batch) : "",
+          shape.rows, shape.cols, shape.element_bytes, cached ? ", cached" : "");
+      round_.scores.add(work, "a copy", input, copy, ours);
+      round_.scores.add(work, bench_.info().is_cpu() ? "`padded`" : "cuBLAS", input, peer, ours);
     }
-    const std::string where = cached ? ", from the cache" : "";
-    of_copy.print("linerate over the copy" + where);
-    over_peer.print("linerate over the peer" + where);
-    peer_of_copy.print("the peer over the copy" + where);
   }
 
  private:
   struct Times {
     double copy;
-    double peer;  // Zero where there is none, as in the table.
+    double peer;  // Zero where there is none.
     double ours;
   };
 
@@ -108,13 +88,13 @@ class Contest {
         [&](auto to, auto from) { transpose(queue_.view(), to, from, shape); },
         [&](auto to, auto from) { queue_.copy(to.subspan(0, bytes), from.subspan(0, bytes)); }};
     spot_check(steps.front(), shape, 1);
-    const bool on_cpu = bench_.info().kind == device::Kind::cpu;
+    const bool on_cpu = bench_.info().is_cpu();
     if (on_cpu) {
       steps.push_back(copy_on_all_cores(bytes));
     }
 #ifdef LINERATE_WITH_CUBLAS
-    if (bench_.info().backend == Backend::cuda && bench::Geam::takes(shape)) {
-      const bench::Geam& geam = geam_ ? *geam_ : geam_.emplace(queue_.view());
+    if (bench_.info().backend == Backend::cuda && Geam::takes(shape)) {
+      const Geam& geam = geam_ ? *geam_ : geam_.emplace(queue_.view());
       steps.emplace_back([&](auto to, auto from) { geam.transpose(to, from, shape); });
       spot_check(steps.back(), shape, 0.9);  // It changes the bits of a NaN.
     }
@@ -181,29 +161,24 @@ class Contest {
     return bench::race(queue_, rotating);
   }
 
-  measure::Topology topology_;
-  measure::Bench bench_;
+  const Round& round_;
+  measure::Bench& bench_;
   device::Queue& queue_;
 #ifdef LINERATE_WITH_CUBLAS
-  std::optional<bench::Geam> geam_;
+  std::optional<Geam> geam_;
 #endif
 };
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (argc < 3) {
-    throw InvalidArgument("usage: bench_transpose DEVICE SEED [DRAW [BYTES]]");
-  }
-  const std::string draw = argc > 3 ? argv[3] : "large";
+void time_transposes(const Round& round) {
   const std::vector<TransposeShape> shapes =
-      bench::draw_shapes(draw, std::stoull(argv[2]), cli::parse_size(argc > 4 ? argv[4] : "200MB"));
-  Contest contest(bench::find_device(argv[1]));
+      draw_shapes(round.draw, round.seed, round.bytes.value_or(200'000'000));
+  Contest contest(round);
   contest.run(shapes, false);
-  if (draw == "small") {
+  if (round.draw == "small") {
     contest.run(shapes, true);
   }
-} catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
-  return 1;
 }
+
+}  // namespace linerate::bench

@@ -79,3 +79,15 @@ build() {
   CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$folder" "$@" >/dev/null
   cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2
 }
+
+# build_sanitized FOLDER SANITIZERS TARGET. With Clang, which has libFuzzer.
+build_sanitized() {
+  install_missing clang-22:clang++-22 libclang-rt-22-dev:/usr/lib/llvm-22/lib/clang/22/lib \
+    llvm-22:llvm-symbolizer-22
+  build "$1" "$3" "-DLINERATE_SANITIZE=$2" -DLINERATE_TESTS=ON -DLINERATE_CUDA=OFF \
+    -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_BUILD_TYPE=None "-DCMAKE_CXX_FLAGS=-O1 -g1"
+}
+
+# build_checked TARGET. The tests under AddressSanitizer share this build with the fuzzers.
+checked=$root/build-sanitized
+build_checked() { build_sanitized "$checked" address,undefined,fuzzer-no-link "$1"; }

@@ -5,6 +5,12 @@ find_package(rapidcheck REQUIRED)
 add_executable(linerate_with_faults support/faulty_main.cpp)
 target_link_libraries(linerate_with_faults PRIVATE linerate_tool)
 
+add_library(linerate_test_kernels STATIC)
+linerate_add_kernel(linerate_test_kernels support/fold.cl)
+linerate_add_kernel(linerate_test_kernels support/spin.cl)
+target_include_directories(linerate_test_kernels PUBLIC .)
+target_link_libraries(linerate_test_kernels PUBLIC linerate_tool)
+
 add_subdirectory(fuzz)
 
 add_executable(linerate_tests
@@ -15,6 +21,7 @@ add_executable(linerate_tests
   support/recorded.cpp
   support/tool.cpp
   support/transposes.cpp
+  fuzz/found_test.cpp
   host/host_test.cpp
   device/bus_test.cpp
   device/conformance_test.cpp
@@ -43,6 +50,8 @@ add_executable(linerate_tests
   benchmarks/concurrent_test.cpp
   benchmarks/copy_test.cpp
   benchmarks/dispatch_test.cpp
+  benchmarks/example_test.cpp
+  ../examples/split_benchmark.cpp
   benchmarks/faults_test.cpp
   benchmarks/memory_test.cpp
   benchmarks/peer_test.cpp
@@ -63,11 +72,10 @@ add_executable(linerate_tests
   cli/selection_test.cpp
   cli/transfer_specs_test.cpp
   cli/usage_test.cpp)
-linerate_add_kernel(linerate_tests support/fold.cl)
-linerate_add_kernel(linerate_tests support/spin.cl)
 set_source_files_properties(support/recorded.cpp
   PROPERTIES COMPILE_DEFINITIONS LINERATE_RECORDED="${CMAKE_CURRENT_SOURCE_DIR}/recorded")
-target_link_libraries(linerate_tests PRIVATE linerate_fuzz_targets GTest::gmock rapidcheck)
+target_link_libraries(linerate_tests
+  PRIVATE linerate_fuzz_targets linerate_test_kernels GTest::gmock rapidcheck)
 # Optimising the tests would double the build and gain nothing.
 target_compile_options(linerate_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1>")
 add_dependencies(linerate_tests linerate linerate_with_faults)

@@ -28,7 +28,7 @@ constexpr auto time_to_appear = 3s;
 struct Address {
   Address(const std::string& prefix, unsigned member) {
     // A name that starts with a zero is abstract.
-    fmt::format_to_n(&named.sun_path[1], sizeof named.sun_path - 2, "{}{}", prefix, member);
+    (prefix + std::to_string(member)).copy(&named.sun_path[1], sizeof named.sun_path - 2);
   }
   Address() = default;
 

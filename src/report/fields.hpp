@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <concepts>
+#include <limits>
 #include <optional>
 #include <type_traits>
 
@@ -32,7 +34,8 @@ template <class Value>
 concept List = !std::same_as<Value, std::string> && !requires { typename Value::mapped_type; } &&
                requires(Value list) { list.insert(list.end(), *list.begin()); };
 
-/// Zero and empty text mean "not reported", and become null, unless they are in an optional.
+/// Zero and empty text mean "not reported", and become null, unless they are in an optional or
+/// a list.
 template <class Value>
 Json encode(const Value& value) {
   if constexpr (Described<Value>) {
@@ -50,7 +53,11 @@ Json encode(const Value& value) {
   } else if constexpr (List<Value>) {
     Json list = Json::array();
     for (const auto& item : value) {
-      list.push_back(encode(item));
+      if constexpr (std::same_as<typename Value::value_type, std::string>) {
+        list.push_back(item);
+      } else {
+        list.push_back(encode(item));
+      }
     }
     return list;
   } else if constexpr (std::is_enum_v<Value>) {
@@ -58,6 +65,18 @@ Json encode(const Value& value) {
   } else {
     return !std::is_same_v<Value, bool> && value == Value{} ? Json() : Json(value);
   }
+}
+
+/// The JSON library would wrap a negative number round, and cut off one that is too large. Throws
+/// `InvalidArgument`.
+template <std::unsigned_integral Number>
+Number whole_number(const Json& json) {
+  const auto number = json.get<long double>();
+  if (number < 0 || number > std::numeric_limits<Number>::max() || number != std::floor(number)) {
+    throw InvalidArgument(fmt::format("it has {} where a whole number from 0 to {} belongs",
+                                      json.dump(), std::numeric_limits<Number>::max()));
+  }
+  return static_cast<Number>(number);
 }
 
 template <class Value>
@@ -93,6 +112,8 @@ void decode(const Json& json, Value& value) {
     }
   } else if constexpr (std::is_enum_v<Value>) {
     value = value_named<Value>(json.get<std::string>());
+  } else if constexpr (std::unsigned_integral<Value> && !std::same_as<Value, bool>) {
+    value = whole_number<Value>(json);
   } else {
     json.get_to(value);
   }

@@ -176,7 +176,7 @@ measure::Row row_from_json(Json json) {
                    .better = json.at("better")};
   row.figure.value = row.status == Status::ok ? json.at("value").get<double>() : 0;
   row.figure.interval = optional_field<std::array<double, 2>>(json, "interval");
-  row.figure.samples = json.at("samples");
+  decode(json.at("samples"), row.figure.samples);
   row.figure.limit = optional_field<double>(json, "limit");
   decode_field(json, "history", row.figure.history);
   static const Json standard_fields = to_json(measure::Row{.figure = {.history = {{}}}});
@@ -217,11 +217,13 @@ measure::Results results_from_json(Json json) {
     results.bus = bus_from_json(bus);
   }
   if (const Json& link = json["expected_link"]; !link.is_null()) {
-    results.expected_link = {.generation = link.at("generation"), .width = link.at("width")};
+    results.expected_link = {.generation = whole_number<unsigned>(link.at("generation")),
+                             .width = whole_number<unsigned>(link.at("width"))};
   }
   if (const Json& share = json["share"]; !share.is_null()) {
-    results.share = {share.at("rank"), share.at("ranks_on_host"), share.at("left_to_others"),
-                     share.at("silent_ranks")};
+    const auto count = [&](const char* key) { return whole_number<unsigned>(share.at(key)); };
+    results.share = {count("rank"), count("ranks_on_host"), share.at("left_to_others"),
+                     count("silent_ranks")};
   }
   static const Json standard_fields = to_json(measure::Results{});
   results.extras = fields_beyond(standard_fields, std::move(json));

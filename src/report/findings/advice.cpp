@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "report/findings/checks.hpp"
+#include "report/json.hpp"
 #include "report/labels.hpp"
 #include "report/sweeps.hpp"
 #include "report/thresholds.hpp"
@@ -53,7 +54,7 @@ void few_cpus(const Results& results, Findings& found) {
     return row.id.method == "linerate" && row.param("memory") == "pageable" && info != nullptr &&
            !info->is_cpu();
   };
-  if (cpus.is_number() && cpus < threshold::fewest_cpus &&
+  if (is_size(cpus) && cpus < threshold::fewest_cpus &&
       std::ranges::any_of(results.rows, stages_for_a_gpu)) {
     found.push_back({Gravity::note,
                      "",

@@ -95,7 +95,8 @@ std::vector<std::vector<Series>> charts_of(const std::vector<Series>& all) {
 Markup curves_of(std::vector<Series> all, const std::string& swept, std::span<const Side> runs) {
   const Row example = all.front().rows.front();
   const bool is_memory = example.id.benchmark == "memory";
-  if (std::ranges::all_of(all, [](const Series& series) { return series.rows.size() == 1; })) {
+  if (swept.empty() ||
+      std::ranges::all_of(all, [](const Series& series) { return series.rows.size() == 1; })) {
     return {};
   }
   // A lone figure with a limit is better shown by its bar.

@@ -1,17 +1,12 @@
-// `Pipeline` beside the pinned link and a double buffer, in alternating rounds, all verified.
-//
-//   bench_pipeline DEVICE BYTES CHUNK-SIZES [CASES]
-//
-// CASES is a list of read, round-trip, slow-kernel, half-pool and vast, which streams 200 GB.
+// `Pipeline` on gibibytes, beside the pinned link and a double buffer, all verified.
 
 #include <algorithm>
-#include <cstdio>
 #include <deque>
 
-#include "cli/quantities.hpp"
-#include "cli/sweep.hpp"
-#include "cli/words.hpp"
+#include <linerate/pipeline.hpp>
+
 #include "contest.hpp"
+#include "measure/requirements.hpp"
 #include "measure/stream/stream.hpp"
 
 namespace linerate::kernels {
@@ -30,21 +25,13 @@ constexpr std::uint64_t link_bytes = 1 * GiB;
 constexpr std::uint64_t usual_pool_chunks = 8;
 constexpr std::uint64_t vast_bytes = 200'000'000'000;
 
-template <class Work>
-Seconds time_of(const Work& work) {
-  const auto start = Clock::now();
-  work();
-  return Clock::now() - start;
-}
-
 class Contest {
  public:
-  explicit Contest(const device::Info& info)
-      : bench_(info, topology_, {}), spin_result_(bench_.device().allocate(1)) {
+  explicit Contest(const Round& round)
+      : round_(round), bench_(round.bench), spin_result_(bench_.device().allocate(1)) {
     for (int direction = 0; direction < 2; ++direction) {
       pinned_.emplace_back(bench_.device(), topology_,
-                           measure::HostPlacement{device::HostKind::pinned, info.numa_node},
-                           link_bytes);
+                           measure::placement_of("pinned", bench_.info()), link_bytes);
     }
   }
 
@@ -80,9 +67,8 @@ class Contest {
     });
     stream.verify();
     cached.verify();
-    fmt::print("  slow kernel: kernels {}, transfer {}, both {}: {:.3f}x the slower\n",
-               format_duration(Seconds(times[0])), format_duration(Seconds(times[1])),
-               format_duration(Seconds(times[2])), times[2] / std::max(times[0], times[1]));
+    score("with kernels as slow as the transfer", "the slower alone", shape,
+          std::max(times[0], times[1]), times[2]);
   }
 
   void half_pool(StreamShape shape) {
@@ -95,11 +81,8 @@ class Contest {
       return who == 0 ? (report = stream.run()).first_pass : report.later_passes / later_passes;
     });
     stream.verify();
-    fmt::print("  half pool: first {:.1f} GB/s, later {:.1f} with {:.1f}% hits: {:.2f}x\n",
-               rate(shape.bytes, times[0]), rate(shape.bytes, times[1]),
-               100.0 * static_cast<double>(report.moved.hits) /
-                   static_cast<double>(later_passes * shape.chunks()),
-               times[0] / times[1]);
+    score("later passes, with a pool of half the data", "the first pass", shape, times[0],
+          times[1]);
   }
 
   void vast(StreamShape shape) {
@@ -115,18 +98,26 @@ class Contest {
         2, 3, [&](std::size_t who) { return time_of([&] { (who == 0 ? usual : stream).run(); }); });
     usual.verify();
     stream.verify();
-    fmt::print("  200 GB: {:.1f} GB/s, {:.3f}x the same source's {:.1f}\n",
-               rate(vast_bytes, times[1]), rate(vast_bytes, times[1]) / rate(shape.bytes, times[0]),
-               rate(shape.bytes, times[0]));
+    score("200 GB of a repeated file", "a short stream of it", shape,
+          times[0] * share(vast_bytes, shape.bytes), times[1]);
     if (const auto free = bench_.device().free_memory(); free && free_before) {
-      fmt::print("    it took {} of the device, with a pool of {}\n",
-                 format_amount(*free_before - *free), format_amount(shape.pool_bytes));
+      round_.scores.remark(fmt::format("The 200 GB took {} of the device, with a pool of {}.",
+                                       format_amount(*free_before - *free),
+                                       format_amount(shape.pool_bytes)));
     }
   }
 
  private:
-  static double rate(std::uint64_t bytes, double seconds) {
-    return gigabytes_per_second(static_cast<double>(bytes), Seconds(seconds));
+  static double share(std::uint64_t bytes, std::uint64_t of) {
+    return static_cast<double>(bytes) / static_cast<double>(of);
+  }
+
+  void score(const std::string& work, const std::string& peer, const StreamShape& shape,
+             double peer_seconds, double own_seconds) const {
+    round_.scores.add("`Pipeline`, " + work, peer,
+                      fmt::format("{} in chunks of {}", format_amount(shape.bytes),
+                                  format_amount(shape.chunk_bytes)),
+                      peer_seconds, own_seconds);
   }
 
   void use_link(bool duplex) {
@@ -159,53 +150,34 @@ class Contest {
     const auto times = medians_of_rounds(3, rounds, run);
     ours.verify();
     theirs.verify();
-    const double link = rate(link_bytes, times[0]);
-    const double streamed = rate(shape.bytes, times[1]);
-    const double by_hand = rate(shorter.bytes, times[2]);
-    fmt::print("  {}: {:.1f} GB/s, {:.1f}% of pinned {:.1f}, {:.2f}x double-buffer {:.1f}\n", title,
-               streamed, 100 * streamed / link, link, streamed / by_hand, by_hand);
+    score(title, "pinned copies", shape, times[0] * share(shape.bytes, link_bytes), times[1]);
+    score(title, "a double buffer", shape, times[2] * share(shape.bytes, shorter.bytes), times[1]);
   }
 
+  const Round& round_;
+  measure::Bench& bench_;
   measure::Topology topology_;
-  measure::Bench bench_;
   std::deque<measure::ArenaPair> pinned_;
   std::unique_ptr<device::Buffer> spin_result_;
 };
 
-void run(const std::vector<std::string>& arguments) {
-  const std::map<std::string, std::function<void(Contest&, const StreamShape&)>> cases{
-      {"read", &Contest::read},
-      {"round-trip", &Contest::round_trip},
-      {"slow-kernel", &Contest::slow_kernel},
-      {"half-pool", &Contest::half_pool},
-      {"vast", &Contest::vast}};
-  const std::uint64_t bytes = cli::parse_size(arguments.at(1));
-  const auto names = cli::parse_words(arguments.size() > 3 ? arguments[3] : "all",
-                                      {"read", "round-trip", "slow-kernel", "half-pool", "vast"});
-  Contest contest(find_device(arguments.at(0)));
-  for (const std::uint64_t chunk : cli::SizeSweep(arguments.at(2)).sizes()) {
-    fmt::print("{}, {} in chunks of {}\n", arguments[0], format_size(bytes), format_size(chunk));
-    for (const std::string& name : names) {
-      cases.at(name)(contest, {.bytes = bytes,
-                               .chunk_bytes = std::min(chunk, bytes),
-                               .pool_bytes = usual_pool_chunks * chunk,
-                               .may_repeat = false});
-      std::ignore = std::fflush(stdout);
-    }
-  }
-}
-
 }  // namespace
-}  // namespace linerate::bench
 
-int main(int argc, char** argv) try {
-  if (argc < 4) {
-    std::puts("usage: bench_pipeline DEVICE BYTES CHUNK-SIZES [CASES]");
-    return 2;
+void time_long_pipelines(const Round& round) {
+  const std::uint64_t bytes = round.bytes.value_or(8 * GiB);
+  const std::uint64_t chunk = std::min(Pipeline::default_chunk_bytes, bytes);
+  const StreamShape shape{.bytes = bytes,
+                          .chunk_bytes = chunk,
+                          .pool_bytes = usual_pool_chunks * chunk,
+                          .may_repeat = false};
+  Contest contest(round);
+  contest.read(shape);
+  contest.round_trip(shape);
+  contest.slow_kernel(shape);
+  contest.half_pool(shape);
+  if (!round.bytes) {
+    contest.vast(shape);
   }
-  linerate::bench::run({argv + 1, argv + argc});
-  return 0;
-} catch (const std::exception& error) {
-  std::puts(error.what());
-  return 1;
 }
+
+}  // namespace linerate::bench
