@@ -34,9 +34,10 @@ class BareCuda final : public Bare {
     copy(to, cuda::pointer<void>(from), from.size, cudaMemcpyDeviceToHost, blocking);
   }
 
-  void pin(std::uint64_t bytes) override {
+  void pin(std::uint64_t bytes, const std::function<void(void*)>& use) override {
     void* memory = nullptr;
     check(cudaMallocHost(&memory, bytes));
+    use(memory);
     check(cudaFreeHost(memory));
   }
 

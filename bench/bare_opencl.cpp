@@ -30,10 +30,11 @@ class BareOpenCl final : public Bare {
                               from.offset, from.size, to, 0, nullptr, nullptr));
   }
 
-  void pin(std::uint64_t bytes) override {
+  void pin(std::uint64_t bytes, const std::function<void(void*)>& use) override {
     const cl::Buffer buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
-    queue_.enqueueUnmapMemObject(
-        buffer, queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes));
+    void* memory = queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+    use(memory);
+    queue_.enqueueUnmapMemObject(buffer, memory);
     queue_.finish();
   }
 

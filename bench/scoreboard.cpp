@@ -15,7 +15,7 @@ void Scoreboard::add(const std::string& work, const std::string& peer, const std
     return;
   }
   const double ratio = peer_seconds / own_seconds;
-  fmt::print(stderr, "{:>6.2f}x  {}, {}: {}; {} takes {}\n", ratio, work, input,
+  fmt::print(stderr, "{:>6.2f}x  {}, {}: {}; {}, {}\n", ratio, work, input,
              format_duration(Seconds(own_seconds)), peer, format_duration(Seconds(peer_seconds)));
 
   const auto found = std::ranges::find_if(

@@ -1,6 +1,7 @@
 // `upload`, `download` and `HostBuffer` beside the vendor's calls, from one byte up.
 
 #include <array>
+#include <cstring>
 #include <random>
 
 #include <linerate/linerate.hpp>
@@ -111,11 +112,13 @@ void time_host_buffers(const Round& round) {
   const Queue queue = round.bench.queue(0, measure::Timer::host).view();
   const auto bare = bare_calls(queue);
   for (const std::uint64_t bytes : round.sizes_up_to(usual_largest)) {
+    const auto clear = [bytes](void* memory) { std::memset(memory, 0, bytes); };
     const auto times = medians_of_rounds(2, bytes < 16 * MiB ? 51 : 3, [&](std::size_t who) {
-      return time_of([&] { who == 0 ? void(HostBuffer(queue, bytes)) : bare->pin(bytes); });
+      return time_of(
+          [&] { who == 0 ? clear(HostBuffer(queue, bytes).data()) : bare->pin(bytes, clear); });
     });
-    round.scores.add("`HostBuffer`, made and freed", "the plain calls", format_amount(bytes),
-                     times[1], times[0]);
+    round.scores.add("`HostBuffer`, made, filled and freed", "the plain calls",
+                     format_amount(bytes), times[1], times[0]);
   }
 }
 

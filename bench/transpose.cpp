@@ -1,8 +1,9 @@
 // Times `transpose` on a seeded draw of shapes, beside a copy of the same bytes and a peer.
 //
 // On a GPU the copy is the driver's, and on CUDA the peer is cuBLAS. On a CPU the copy is the
-// faster of the driver's and memcpy on all cores, and the peer is the padded textbook kernel. Small
-// shapes run twice: from memory, and again and again from the cache. shapes.hpp lists the draws.
+// faster of the driver's and, from 1 MiB, memcpy on all cores, and the peer is the padded textbook
+// kernel. Small shapes run twice: from memory, and again and again from the cache. shapes.hpp lists
+// the draws.
 
 #include <algorithm>
 #include <array>
@@ -90,7 +91,8 @@ class Contest {
     spot_check(steps.front(), shape, 1);
     const bool on_cpu = bench_.info().is_cpu();
     if (on_cpu) {
-      steps.push_back(copy_on_all_cores(bytes));
+      // A short one would take less than any call to a queue.
+      steps.push_back(bytes >= MiB ? copy_on_all_cores(bytes) : steps.back());
     }
 #ifdef LINERATE_WITH_CUBLAS
     if (bench_.info().backend == Backend::cuda && Geam::takes(shape)) {
@@ -101,7 +103,7 @@ class Contest {
 #endif
     const std::vector<double> times = race(steps, cached ? measure::Rotation(window, 1) : rotation);
     if (on_cpu) {
-      const bool comparable = window == bytes && !cached;
+      const bool comparable = window == bytes && !cached && bytes >= MiB;  // Its timer differs.
       return {std::min(times[1], times[2]), comparable ? padded_seconds(shape) : 0, times[0]};
     }
     return {times[1], times.size() > 2 ? times[2] : 0, times[0]};

@@ -47,6 +47,18 @@ Value query(const Object& object, cl_uint name) {
   return value;
 }
 
+/// The same for a bare handle, through its `clGet*Info`. The bindings would retain and release each
+/// handle that they are given or find, which costs more than the question.
+template <class Value, class GetInfo, class Handle>
+Value ask(GetInfo* get_info, Handle handle, cl_uint name) {
+  Value value{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): some values are handles
+  constexpr std::size_t size = sizeof(Value);
+  call({"clGet*Info"},
+       [&] { return get_info(handle, name, size, static_cast<void*>(&value), nullptr); });
+  return value;
+}
+
 bool has_extension(const cl::Device& device, std::string_view name);
 
 }  // namespace linerate::device::opencl

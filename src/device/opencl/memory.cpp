@@ -59,29 +59,32 @@ std::unique_ptr<Buffer> OpenClDevice::wrap(std::span<std::byte> memory, Access a
 }
 
 Address OpenClDevice::locate_for_kernel(DeviceSpan span, Access access) const {
-  const cl::Memory buffer(static_cast<cl_mem>(span.handle), true);
-  if (query<cl::Context>(buffer, CL_MEM_CONTEXT)() != context_.context()) {
+  auto* buffer = static_cast<cl_mem>(span.handle);
+  if (ask<cl_context>(clGetMemObjectInfo, buffer, CL_MEM_CONTEXT) != context_.context()) {
     throw InvalidArgument("the cl_mem and the queue belong to different contexts");
   }
-  if (const auto size = query<std::size_t>(buffer, CL_MEM_SIZE);
+  if (const auto size = ask<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE);
       span.offset > size || span.size > size - span.offset) {
     throw InvalidArgument(fmt::format("{} bytes at offset {} do not fit a cl_mem of {} bytes",
                                       span.size, span.offset, size));
   }
-  const auto flags = query<cl_mem_flags>(buffer, CL_MEM_FLAGS);
+  const auto flags = ask<cl_mem_flags>(clGetMemObjectInfo, buffer, CL_MEM_FLAGS);
   if ((flags & (access == Access::read ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY)) != 0) {
     throw InvalidArgument(access == Access::read
                               ? "a kernel cannot read a CL_MEM_WRITE_ONLY buffer"
                               : "a kernel cannot write a CL_MEM_READ_ONLY buffer");
   }
   // A sub-buffer is a view of its parent, which cannot be a sub-buffer itself.
-  const auto parent = query<cl::Memory>(buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
-  const cl::Memory& whole = parent() != nullptr ? parent : buffer;
-  const std::uint64_t offset = query<std::size_t>(buffer, CL_MEM_OFFSET) + span.offset;
-  if ((query<cl_mem_flags>(whole, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0) {
-    return {.offset = query<std::uintptr_t>(whole, CL_MEM_HOST_PTR) + offset};
+  auto* parent = ask<cl_mem>(clGetMemObjectInfo, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
+  const bool is_part = parent != nullptr;
+  auto* whole = is_part ? parent : buffer;
+  const std::uint64_t offset =
+      span.offset + (is_part ? ask<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_OFFSET) : 0);
+  if (((is_part ? ask<cl_mem_flags>(clGetMemObjectInfo, parent, CL_MEM_FLAGS) : flags) &
+       CL_MEM_USE_HOST_PTR) != 0) {
+    return {.offset = ask<std::uintptr_t>(clGetMemObjectInfo, whole, CL_MEM_HOST_PTR) + offset};
   }
-  return {whole(), offset};
+  return {whole, offset};
 }
 
 }  // namespace linerate::device::opencl
@@ -90,9 +93,6 @@ linerate::DeviceSpan linerate::opencl::span(cl_mem handle) {
   if (handle == nullptr) {
     throw InvalidArgument("the cl_mem is null");
   }
-  std::size_t bytes = 0;
-  device::opencl::call({"clGetMemObjectInfo"}, [&] {
-    return clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
-  });
-  return {Backend::opencl, handle, 0, bytes};
+  return {Backend::opencl, handle, 0,
+          device::opencl::ask<std::size_t>(clGetMemObjectInfo, handle, CL_MEM_SIZE)};
 }

@@ -22,6 +22,11 @@ class OpenClDevice final : public Device {
   explicit OpenClDevice(Context context) : context_(std::move(context)) {}
 
   [[nodiscard]] const Context& context() const { return context_; }
+  /// Drops the handles without releasing them.
+  void disown() {
+    context_.context() = nullptr;
+    context_.device() = nullptr;
+  }
 
   [[nodiscard]] std::uint64_t context_id() const override;
   [[nodiscard]] std::string pci_address() const override;

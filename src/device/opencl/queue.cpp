@@ -12,11 +12,12 @@ namespace {
 // Copies use the C calls: wrapping the caller's handle would retain and release it each time.
 cl_mem buffer_of(DeviceSpan span) { return static_cast<cl_mem>(span.handle); }
 
-bool has_property(const cl::CommandQueue& queue, cl_command_queue_properties property) {
-  return (query<cl_command_queue_properties>(queue, CL_QUEUE_PROPERTIES) & property) != 0;
+bool has_property(cl_command_queue queue, cl_command_queue_properties property) {
+  return (ask<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES) &
+          property) != 0;
 }
 
-class OpenClQueue final : public Queue {
+class OpenClQueue : public Queue {
  public:
   OpenClQueue(Context context, cl::CommandQueue queue)
       : device_(std::move(context)), queue_(std::move(queue)) {}
@@ -28,7 +29,7 @@ class OpenClQueue final : public Queue {
   }
   [[nodiscard]] bool is_captured() const override { return false; }
   [[nodiscard]] Timestamps timestamps() const override {
-    return Timestamps{has_property(queue_, CL_QUEUE_PROFILING_ENABLE)};
+    return Timestamps{has_property(queue_(), CL_QUEUE_PROFILING_ENABLE)};
   }
 
   void write(DeviceSpan destination, const void* source, Event* done) override {
@@ -119,6 +120,13 @@ class OpenClQueue final : public Queue {
     call({"clFinish"}, [&] { return queue_.finish(); });
   }
 
+ protected:
+  // Drops the handles without releasing them.
+  void disown() {
+    queue_() = nullptr;
+    device_.disown();
+  }
+
  private:
   // A command with an event is flushed: polling alone need never start it.
   void flush() {
@@ -159,6 +167,15 @@ class OpenClQueue final : public Queue {
   cl::CommandQueue queue_;
 };
 
+// The caller keeps its queue alive, and that keeps the context and the device. Retaining them would
+// take locks for which the driver's own threads contend.
+class BorrowedQueue final : public OpenClQueue {
+ public:
+  BorrowedQueue(cl_command_queue queue, cl_context context, cl_device_id device)
+      : OpenClQueue({cl::Context(context), cl::Device(device)}, cl::CommandQueue(queue)) {}
+  ~BorrowedQueue() override { disown(); }
+};
+
 }  // namespace
 
 std::unique_ptr<Queue> OpenClDevice::create_queue(Timestamps timestamps) const {
@@ -173,13 +190,13 @@ std::unique_ptr<Queue> borrow(void* handle) {
   if (handle == nullptr) {
     throw InvalidArgument("the cl_command_queue is null");
   }
-  cl::CommandQueue queue(static_cast<cl_command_queue>(handle), true);
+  auto* queue = static_cast<cl_command_queue>(handle);
   if (has_property(queue, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
     throw InvalidArgument("the queue is out of order; linerate needs an in-order queue");
   }
-  Context context{.context = query<cl::Context>(queue, CL_QUEUE_CONTEXT),
-                  .device = query<cl::Device>(queue, CL_QUEUE_DEVICE)};
-  return std::make_unique<OpenClQueue>(std::move(context), std::move(queue));
+  return std::make_unique<BorrowedQueue>(
+      queue, ask<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT),
+      ask<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE));
 }
 
 }  // namespace linerate::device::opencl
