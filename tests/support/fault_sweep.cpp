@@ -21,9 +21,13 @@ std::size_t present_stack() {
       {reinterpret_cast<const char*>(frames.data()), sizeof frames});
 }
 
-// A device that is really lost does no more work. Here it does, so waits have to go through.
-bool waits(std::string_view call) {
-  return call == "clFinish" || call == "clWaitForEvents" || call.ends_with("Synchronize");
+// A device that is really lost does no more work. Here it does, so waits have to go through, and so
+// do the questions about a queue that come before one.
+bool serves_a_wait(std::string_view call) {
+  static const std::set<std::string_view> calls{
+      "clFinish",       "clWaitForEvents",       "clGet*Info",          "cudaStreamSynchronize",
+      "cuStreamGetCtx", "cudaStreamIsCapturing", "cudaEventSynchronize"};
+  return calls.contains(call);
 }
 
 }  // namespace
@@ -35,7 +39,7 @@ std::optional<std::string> FaultSweep::attempt(const std::function<void()>& work
   const Injection injection([&](const device::Call& call) {
     const std::scoped_lock lock(mutex);
     if (victim) {
-      return trouble_.lasts && !waits(call.name) ? trouble_.fault : device::Fault::none;
+      return trouble_.lasts && !serves_a_wait(call.name) ? trouble_.fault : device::Fault::none;
     }
     if (const std::size_t stack = present_stack();
         ++turns[stack] == trouble_.turn && struck_.insert(stack).second) {

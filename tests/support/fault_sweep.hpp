@@ -18,7 +18,7 @@ struct Trouble {
   const char* name;
   device::Fault fault;
   unsigned turn = 1;   ///< It strikes a call when that is made for this time.
-  bool lasts = false;  ///< All later calls fail too, except those that wait.
+  bool lasts = false;  ///< All later calls fail too, except those that serve a wait.
 };
 
 inline constexpr std::array troubles{Trouble{"fails", device::Fault::failed},
