@@ -20,6 +20,7 @@ install(FILES "${PROJECT_BINARY_DIR}/linerate-config.cmake"
   DESTINATION "${package_folder}" COMPONENT library)
 
 if(LINERATE_TOOL)
+  set_target_properties(linerate PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS linerate RUNTIME COMPONENT tool)
   install(FILES "${PROJECT_BINARY_DIR}/linerate.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1"
     COMPONENT docs)

@@ -3,7 +3,6 @@
 
 set(portable COMPONENT portable EXCLUDE_FROM_ALL)
 set(private_folder lib/linerate)
-set_property(TARGET linerate APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../${private_folder}")
 install(PROGRAMS cmake/launcher.sh DESTINATION bin RENAME linerate ${portable})
 install(TARGETS linerate RUNTIME_DEPENDENCY_SET needed RUNTIME DESTINATION libexec ${portable})
 # The C and C++ runtimes stay the system's, since its drivers need them too.
@@ -35,8 +34,6 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 set(CPACK_ARCHIVE_COMPONENT_INSTALL ON)
-set(CPACK_COMPONENT_INCLUDE_TOPLEVEL_DIRECTORY ON)
-
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
