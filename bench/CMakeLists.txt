@@ -25,3 +25,9 @@ endif()
 if(LINERATE_OPENCL)
   target_sources(figures PRIVATE bare_opencl.cpp)
 endif()
+
+# Short contests, for their checks of the data.
+if(LINERATE_OPENCL)
+  add_test(NAME figures
+    COMMAND figures opencl:0 host-buffers blocks-once pipeline-short dispatch --size 1M)
+endif()

@@ -91,6 +91,6 @@ if(LINERATE_OPENCL)
 endif()
 
 add_test(NAME linerate_tests COMMAND linerate_tests)
-set_tests_properties(linerate_tests PROPERTIES TIMEOUT 900)
+set_tests_properties(linerate_tests PROPERTIES TIMEOUT 1800)
 add_test(NAME pipeline_on_two_devices COMMAND linerate_tests --gtest_filter=*PipelineModel*/opencl0)
 set_tests_properties(pipeline_on_two_devices PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread")

@@ -10,8 +10,8 @@
 namespace linerate {
 namespace {
 
-// Below this, reading the allowance would cost more than the allocation.
-constexpr std::uint64_t smallest_checked = 16 * MiB;
+// Reading the allowance takes 0.3 ms, which below this would show beside the pinning.
+constexpr std::uint64_t smallest_checked = 64 * MiB;
 
 }  // namespace
 
