@@ -154,8 +154,14 @@ class Contest {
         }
       };
     } else if (cuda && blocks.size() <= longest_batch) {
-      const std::shared_ptr batch = queue_.create_batch(sides, blocks);
-      steps["peer"] = [batch] { batch->enqueue(); };
+      try {
+        const std::shared_ptr batch = queue_.create_batch(sides, blocks);
+        batch->enqueue();
+        steps["peer"] = [batch] { batch->enqueue(); };
+      } catch (
+          const Unsupported&) {  // NOLINT(bugprone-empty-catch): before CUDA 12.8 there is none
+      }
+      queue_.finish();
     }
 #ifdef LINERATE_WITH_CUDA
     if (cuda && !sides.from_host() && !sides.to_host()) {

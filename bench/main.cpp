@@ -39,6 +39,14 @@ std::vector<Contest> contests() {
           {"dispatch", time_launches}};
 }
 
+void run(const Contest& contest, const Round& round) try {
+  round.bench.free_arenas();
+  contest.run(round);
+} catch (const OutOfMemory& error) {
+  round.scores.remark(
+      fmt::format("`{}` was cut short; lower --size: {}.", contest.name, error.what()));
+}
+
 device::Info find_device(const std::string& id) {
   for (const device::Info& info :
        device::discover(id.starts_with("cuda") ? Backend::cuda : Backend::opencl).devices) {
@@ -81,9 +89,8 @@ int main(int argc, char** argv) try {
   Scoreboard scores;
   for (const Contest& contest : contests()) {
     if (chosen.empty() || std::ranges::any_of(chosen, std::bind_front(is_chosen_by, contest))) {
-      bench.free_arenas();
-      contest.run({bench, scores, contest.name.substr(contest.name.find('-') + 1), seed,
-                   bytes.empty() ? std::nullopt : std::optional(cli::parse_size(bytes))});
+      run(contest, {bench, scores, contest.name.substr(contest.name.find('-') + 1), seed,
+                    bytes.empty() ? std::nullopt : std::optional(cli::parse_size(bytes))});
     }
   }
   fmt::print("{}, {}, seed {}:\n\n{}", id, info.name, seed, scores.render());

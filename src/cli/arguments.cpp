@@ -32,11 +32,18 @@ void declare(CLI::App& program, Arguments& arguments) {
     CLI::App& app = command.name.empty() ? program : *program.add_subcommand(command.name);
     app.description(command.summary)->footer(fmt::format("{}", fmt::join(command.notes, "\n")));
     if (!command.files.empty()) {
-      app.add_option("files", arguments.files, command.files)->type_name("FILE")->required();
+      app.add_option("files", arguments.files, command.files)->type_name("FILE");
     }
     for (const Flag& flag : command.flags) {
       declare(app, flag, arguments);
     }
+  }
+}
+
+void require_files(const Arguments& arguments) {
+  const Command& command = *std::ranges::find(commands(), arguments.command, &Command::name);
+  if (!command.files.empty() && arguments.files.empty()) {
+    throw UsageError(fmt::format("{} needs files: {}", command.name, command.files));
   }
 }
 
@@ -82,6 +89,9 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   Arguments arguments;
   declare(app, arguments);
   try {
+    if (argc > 1 && argv[1] == std::string_view("help")) {
+      app.parse(fmt::format("{} --help", argc > 2 ? argv[2] : ""));
+    }
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     app.exit(request);
@@ -92,6 +102,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   const std::vector<CLI::App*> commands = app.get_subcommands();
   reject_strays(app, commands.empty() ? app : *commands.front(), arguments);
   arguments.command = commands.empty() ? "" : commands.front()->get_name();
+  require_files(arguments);
   return arguments;
 }
 

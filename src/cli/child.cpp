@@ -12,6 +12,8 @@
 
 #include <fmt/core.h>
 
+#include "cli/exit.hpp"
+
 namespace linerate::cli {
 namespace {
 
@@ -39,6 +41,18 @@ void serve(int socket, const std::function<std::string(const std::string&)>& ans
   }
 }
 
+// Nothing may unwind into the frames above, which belong to the parent.
+void serve_on_a_thread(int socket,
+                       const std::function<std::string(const std::string&)>& answer) noexcept {
+  try {
+    std::thread(serve, socket, answer).join();
+  } catch (const std::exception& error) {
+    tell(fmt::format("the worker process cannot start a thread; check ulimit -u and -v: {}",
+                     error.what()));
+    _exit(exit_code::failure);
+  }
+}
+
 std::string describe_end(std::optional<int> status) {
   if (status && WIFSIGNALED(*status)) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): the main process has one thread
@@ -61,8 +75,7 @@ Child::Child(const std::function<std::string(const std::string&)>& answer) {
     socket_.reset();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(STDERR_FILENO, STDOUT_FILENO);  // What a driver prints must not end up in the results.
-    // Nothing may unwind into the frames above, which belong to the parent.
-    [&]() noexcept { std::thread(serve, far_end.get(), answer).join(); }();
+    serve_on_a_thread(far_end.get(), answer);
     _exit(0);
   }
 }

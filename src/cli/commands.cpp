@@ -84,10 +84,11 @@ Flag flag_of(const Axis& axis) {
 
 Command check_up() {
   return {
-      .summary = "Measures how data and work reach a GPU, and sets each verified figure beside the "
-                 "hardware's limit.\n"
-                 "Without a command it runs the check-up: every benchmark at quick settings, then "
-                 "a verdict.",
+      .summary =
+          "Measures how data and work reach a GPU, and sets each verified figure beside the "
+          "hardware's limit.\n"
+          "Without a command it runs the check-up: every benchmark at quick settings, then "
+          "a verdict.",
       .flags = joined({{{"--only", "LIST", "The benchmarks to run"},
                         {"--skip", "LIST", "The benchmarks to leave out"},
                         {"--suite", "NAME",
@@ -96,7 +97,7 @@ Command check_up() {
                        measuring_flags("The methods to run", standard::check_up_max_time)}),
       .notes = {"Exit status: 0 all is well; 1 a failed row, a fault, a regression or unwritten "
                 "results;",
-                "2 bad usage or input; 3 no usable device; 130 or 143 interrupted."}};
+                "2 bad usage or input; 3 no usable device; 129, 130 or 143 interrupted."}};
 }
 
 Command command_of(const measure::Benchmark& benchmark) {
@@ -154,7 +155,7 @@ const std::vector<Command>& commands() {
     std::ranges::transform(benchmarks::all(), std::back_inserter(list), command_of);
     list.push_back({.name = "report",
                     .summary = "Show saved results, in any format",
-                    .files = "Saved .json results, or folders of them",
+                    .files = "FILE.json from --output, or folders of them",
                     .flags = joined({judging_flags(), output_flags()})});
     list.push_back(compare());
     return list;

@@ -122,7 +122,7 @@ int run_program(int argc, const char* const* argv) {
   try {
     const std::optional<Arguments> arguments = parse_arguments(argc, argv);
     if (!arguments) {
-      return exit_code::success;
+      return std::cout.flush() ? exit_code::success : throw Error("cannot write to stdout");
     }
     if (arguments->command == "compare") {
       return compare_saved(*arguments);

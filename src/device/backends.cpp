@@ -42,9 +42,7 @@ Census discover(Backend backend) {
   }
 }
 
-std::unique_ptr<Device> open(Backend backend, unsigned index) {
-  return driver_of(backend).open(index);
-}
+std::unique_ptr<Device> open(const Info& info) { return driver_of(info.backend).open(info); }
 
 std::unique_ptr<Queue> borrow(linerate::Queue queue) {
   return driver_of(queue.backend).borrow(queue.handle);

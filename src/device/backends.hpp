@@ -11,7 +11,7 @@ namespace linerate::device {
 Census discover(Backend backend);
 
 /// Opens a device that `discover` lists.
-std::unique_ptr<Device> open(Backend backend, unsigned index);
+std::unique_ptr<Device> open(const Info& info);
 
 /// Wraps a caller's queue for the length of one call, on this thread alone. Throws if it is out of
 /// order, or out of use.
@@ -20,7 +20,7 @@ std::unique_ptr<Queue> borrow(linerate::Queue queue);
 /// The entry points of one back end.
 struct Driver {
   Census (*discover)();
-  std::unique_ptr<Device> (*open)(unsigned index);
+  std::unique_ptr<Device> (*open)(const Info& info);
   std::unique_ptr<Queue> (*borrow)(void* handle);
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/drain.hpp"
 #include "device/link.hpp"
 #include "device/nvml.hpp"
 
@@ -17,6 +18,7 @@ Link link_under_load(const Device& device, const Info& info) {
   const auto halfway = device.create_event(Timestamps::off);
   const auto source = device.allocate_host(HostKind::staging, load_bytes);
   const auto destination = device.allocate(load_bytes);
+  const Drain drain(*queue);
   for (int copy = 0; copy < load_copies; ++copy) {
     queue->write(destination->span(), source->bytes().data(),
                  copy == load_copies / 2 ? halfway.get() : nullptr);

@@ -6,8 +6,8 @@
 
 #include "device/backends.hpp"
 #include "device/inspect.hpp"
+#include "device/quietly.hpp"
 #include "host/allowance.hpp"
-#include "move/quietly.hpp"
 
 namespace linerate::measure {
 namespace {
@@ -18,7 +18,7 @@ constexpr std::uint64_t hidden_gpu_cache = 256 * MiB;
 
 std::unique_ptr<device::Device> open_nearby(const device::Info& info, const Topology& topology) {
   topology.move_thread_to(info.numa_node);
-  return device::open(info.backend, info.index);
+  return device::open(info);
 }
 
 std::uint64_t host_cache(const Topology& topology) {
@@ -73,7 +73,7 @@ Bench::Bench(const device::Info& info, const Topology& topology, StopRule rule, 
 
 Bench::~Bench() {
   for (const auto& [key, queue] : queues_) {
-    move::quietly([&owned = *queue] {  // The rows have reported the device.
+    quietly([&owned = *queue] {  // The rows have reported the device.
       owned.finish();
       release(owned.view());
     });

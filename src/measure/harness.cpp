@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <thread>
 
-#include "measure/drain.hpp"
 #include "measure/start_line.hpp"
 
 namespace linerate::measure {
@@ -70,6 +69,14 @@ void set_limit(Figure& figure, std::optional<double> limit, bool cache_explains)
   figure.extras["implausible"] = limit && figure.value > *limit && !cache_explains;
 }
 
+std::deque<device::Drain> drains_for(std::span<const Track> tracks) {
+  std::deque<device::Drain> drains;
+  for (const Track& track : tracks) {
+    drains.emplace_back(*track.queue);
+  }
+  return drains;
+}
+
 std::vector<Estimate> sample_verified(std::span<const Track> tracks,
                                       const std::function<std::vector<Estimate>()>& take_samples,
                                       const std::function<void()>& one_step) {
@@ -90,7 +97,7 @@ std::vector<Estimate> sample_verified(std::span<const Track> tracks,
 
 std::vector<Figure> measure_bandwidth(const Workload& workload, const StopRule& rule) {
   const std::size_t tracks = workload.tracks.size();
-  const std::deque<Drain> drains = drains_for(workload.tracks);
+  const auto drains = drains_for(workload.tracks);
   Seconds pause{};
   StartLine start_line;
   const Batch batch = [&](std::uint64_t steps) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <vector>
 
+#include "device/drain.hpp"
 #include "measure/result.hpp"
 #include "measure/sampling.hpp"
 #include "measure/timing.hpp"
@@ -26,6 +28,9 @@ struct Workload {
 /// Verified bandwidth: a figure for each track, timed to its own end, and after several, one for
 /// their sum over the window from the common start to the last end.
 std::vector<Figure> measure_bandwidth(const Workload& workload, const StopRule& rule);
+
+/// One for the queue of each track.
+std::deque<device::Drain> drains_for(std::span<const Track> tracks);
 
 /// What every figure of data goes through after its warm-up: the tracks are prepared, sampled and
 /// checked, and then rearmed for one more step, which is awaited and checked too.

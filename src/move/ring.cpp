@@ -6,8 +6,8 @@
 #include <linerate/error.hpp>
 
 #include "device/link.hpp"
+#include "device/quietly.hpp"
 #include "host/placement.hpp"
-#include "move/quietly.hpp"
 
 namespace linerate::move {
 namespace {

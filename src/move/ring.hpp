@@ -54,6 +54,11 @@ class Ring : public PerContext<Ring> {
   /// Gives the slot back once its event, which must have been recorded, is done.
   void retire(Lease lease);
 
+  [[nodiscard]] bool is_pinned() {
+    const std::scoped_lock lock(mutex_);
+    return memory_ != nullptr;
+  }
+
  private:
   struct Tenant {
     std::uint64_t held = 0;

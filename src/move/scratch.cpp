@@ -4,7 +4,7 @@
 
 #include <linerate/error.hpp>
 
-#include "move/quietly.hpp"
+#include "device/quietly.hpp"
 
 namespace linerate::move {
 

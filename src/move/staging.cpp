@@ -6,9 +6,9 @@
 #include <memory>
 #include <utility>
 
+#include "device/quietly.hpp"
 #include "move/filling.hpp"
 #include "move/host_copy.hpp"
-#include "move/quietly.hpp"
 #include "move/ring.hpp"
 #include "move/worker_pool.hpp"
 

@@ -41,6 +41,8 @@ inline constexpr double widest_judged_spread = 0.1;
 inline constexpr double widest_useful_spread = 0.25;
 /// Advice that gains less is not worth a change to a program.
 inline constexpr double least_gain = 1.5;
+/// With fewer, one stall of the host could pass for a gain.
+inline constexpr std::uint64_t fewest_samples_for_advice = 3;
 /// With fewer, staging is far from the link. mpirun binds a rank to one core by default.
 inline constexpr unsigned fewest_cpus = 4;
 

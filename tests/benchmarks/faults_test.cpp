@@ -68,6 +68,7 @@ class BenchmarkFaults : public testing::TestWithParam<device::Info> {
       std::vector<measure::Bench*> seated(asked.seats.size());
       std::ranges::transform(asked.seats, seated.begin(), [&](auto at) { return &benches[at]; });
       for (bool more = true; more && !HasFailure();) {
+        forget_refused_pinning(seated.front()->queue(0, measure::Timer::host));
         std::vector<Row> rows;
         const auto victim =
             faults.attempt([&] { rows = measure_rows(*request.benchmark, asked, seated); });
@@ -117,6 +118,7 @@ TEST_P(BenchmarkFaults, ADeviceThatCannotBeListedOrOpenedSaysWhy) {
     FaultSweep faults(trouble);
     for (bool more = true; more;) {
       std::string problem;
+      unsigned opened = GetParam().compute_units;
       const auto victim = faults.attempt([&] {
         const device::Census census = device::discover(GetParam().backend);
         problem = census.problem;
@@ -125,6 +127,7 @@ TEST_P(BenchmarkFaults, ADeviceThatCannotBeListedOrOpenedSaysWhy) {
         }
         try {
           const measure::Bench bench(GetParam(), small_host(), {});
+          opened = bench.device().traits().compute_units;
         } catch (const Error& error) {
           problem += error.what();
         }
@@ -135,6 +138,7 @@ TEST_P(BenchmarkFaults, ADeviceThatCannotBeListedOrOpenedSaysWhy) {
                                trouble.fault == device::Fault::out_of_memory
                          : problem.empty())
           << victim.value_or(problem);
+      EXPECT_EQ(opened, GetParam().compute_units) << "another device was opened";
       more = victim.has_value();
     }
   }
@@ -144,7 +148,7 @@ TEST_P(BenchmarkFaults, TheLeakCheckSeesABufferOnPocl) {
   if (GetParam().platform != "Portable Computing Language") {
     GTEST_SKIP() << "other drivers need not count it";
   }
-  auto device = device::open(GetParam().backend, GetParam().index);
+  auto device = device::open(GetParam());
   const LeakCheck check(*device);
   auto buffer = device->allocate(1);
   device.reset();

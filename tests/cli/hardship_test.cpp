@@ -119,7 +119,7 @@ TEST_P(Hardship, WithoutPinningOrdinaryMemoryIsStillMeasured) {
 
 TEST_P(Hardship, ANearlyFullDeviceSkipsWhatDoesNotFitAndFailsNothing) {
   // Where the driver tells what is free, it is really taken. The worker's context needs some too.
-  const auto device = device::open(GetParam().backend, GetParam().index);
+  const auto device = device::open(GetParam());
   const auto free = device->free_memory();
   const auto taken = free && *free > 2 * GiB ? device->allocate(*free - 1536 * MiB) : nullptr;
   const Outcome outcome = run_with_fault(free ? "" : "cramp allocate 8000000",
@@ -137,7 +137,8 @@ TEST_P(Hardship, UnderAnyMemoryLimitItMeasuresOrSaysWhyNot) {
     const Outcome outcome = run_tool(uploads("--method driver,linerate --size 4k,2G"),
                                      fmt::format("ulimit -v {};", limit / KiB));
     SCOPED_TRACE(format_size(limit) + ": " + outcome.err);
-    ASSERT_THAT(outcome.status, AnyOf(0, 1, 3));
+    ASSERT_THAT(outcome.status, AnyOf(0, 1, 2, 3));  // With 2, just another platform has loaded.
+    EXPECT_THAT(outcome.err, testing::Not(HasSubstr("without an active exception")));
     if (outcome.status != 0) {
       EXPECT_THAT(outcome.err, HasSubstr("linerate: "));
     } else {

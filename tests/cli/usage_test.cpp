@@ -27,6 +27,7 @@ TEST(Usage, MistakesExitWithTwoBeforeAnyDriverIsLoaded) {
   for (const auto& [arguments, named] : std::vector<std::pair<std::string, std::string>>{
            {"transfre", "'transfre'; linerate takes devices, transfer"},
            {"transfer --sise 4k", "'--sise'"},
+           {"compare", "compare needs files: OLD.json"},
            {"transfer --size 1.5 GB", "'GB'"},
            {"transfer --size", "--size"},
            {"transfer --size ''", "--size"},
@@ -181,6 +182,12 @@ TEST(Output, AFailedWriteKeepsTheOldFileAndExitsWithOne) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("old.json"));
   EXPECT_EQ(scratch.read("old.json"), "old");
+}
+
+TEST(Usage, HelpIsACommandTooAndFailsIfItCannotBeWritten) {
+  EXPECT_THAT(run_tool("help").out, HasSubstr("--suite"));
+  EXPECT_THAT(run_tool("help transpose").out, HasSubstr("--element-size"));
+  EXPECT_EQ(run_tool("--help >/dev/full").status, 1);
 }
 
 TEST(Output, IsNeverAnInput) {

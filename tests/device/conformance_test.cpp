@@ -259,6 +259,15 @@ TEST_P(Conformance, AGateHoldsAQueueUntilItIsOpenedOrGone) {
   }
 }
 
+TEST_P(Conformance, AnOpenClDeviceIsNotTakenForTheOneThatHadItsPlace) {
+  device::Info gone = info();
+  gone.name = "one of a platform that no longer loads";
+  if (gone.backend == Backend::opencl) {
+    EXPECT_THAT([&] { device::open(gone); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr(gone.name)));
+  }
+}
+
 RUN_ON_EACH_DEVICE(Conformance);
 
 }  // namespace

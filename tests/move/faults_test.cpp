@@ -30,7 +30,7 @@ class LibraryFaults : public BlockCopiesOnEachDevice {
 
   // A context of its own, to see leaks in.
   void SetUp() override {
-    own_ = device::open(info().backend, info().index);
+    own_ = device::open(info());
     device = own_.get();
     leaks_.emplace(*device);
     queue = device->create_queue(device::Timestamps::on);
@@ -54,6 +54,7 @@ class LibraryFaults : public BlockCopiesOnEachDevice {
       // Work that waits in a busy queue would outlast a call that forgot it.
       for (const bool busy : {true, false}) {
         for (bool more = true; more && !HasFailure();) {
+          forget_refused_pinning(*queue);
           refill(from, source);
           refill(to, Bytes(expected.size()));
           if (busy) {

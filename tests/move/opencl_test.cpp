@@ -98,8 +98,7 @@ TEST_P(OpenCl, BuffersThatAKernelCannotUseAreRefused) {
   expect_refusal(usual, create(CL_MEM_WRITE_ONLY, 140), "CL_MEM_WRITE_ONLY");
   expect_refusal(create(CL_MEM_USE_HOST_PTR, 140, host.data()),
                  create(CL_MEM_USE_HOST_PTR, 140, &host[29]), "overlap");
-  expect_refusal(device::open(Backend::opencl, info().index)->allocate(140)->span(), usual,
-                 "different contexts");
+  expect_refusal(device::open(info())->allocate(140)->span(), usual, "different contexts");
   buffers.clear();
 }
 
@@ -155,7 +154,7 @@ TEST_P(OpenCl, BlocksNeedBuffersThatKernelsCanUse) {
   EXPECT_THAT([&] { PreparedBlocks(queue->view(), view, pageable(host), {{0, 8, 64}}); },
               test::is_refused("overlaps"));
 
-  const auto other_context = device::open(info().backend, info().index);
+  const auto other_context = device::open(info());
   const PreparedBlocks prepared(queue->view(), plain.subspan(8), plain, block);
   EXPECT_THAT([&] { copy_blocks(other_context->create_queue({})->view(), prepared); },
               test::is_refused("another context"));

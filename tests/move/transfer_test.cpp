@@ -240,6 +240,7 @@ TEST_P(Transfer, WhenAnyCallOfAStagedOneFailsItThrowsOrIsRight) {
     release(queue->view());
     test::FaultSweep faults(trouble);
     for (bool more = true; more;) {
+      test::forget_refused_pinning(*queue);
       bool right = false;
       bool threw = false;
       more = faults
@@ -253,7 +254,7 @@ TEST_P(Transfer, WhenAnyCallOfAStagedOneFailsItThrowsOrIsRight) {
                  .has_value();
       ASSERT_TRUE(right || (threw && more)) << trouble.name;
     }
-    EXPECT_GT(faults.struck(), 3U);
+    EXPECT_TRUE(move::Ring::of(*queue)->is_pinned()) << "the ring was not used";
   }
 }
 

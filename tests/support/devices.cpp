@@ -26,7 +26,7 @@ std::function<device::Fault(const device::Call&)>& decision() {
 device::Device* shared_device(const device::Info& info) {
   static auto& devices = *new std::map<std::string, std::unique_ptr<device::Device>>;
   if (!devices.contains(info.id())) {
-    devices[info.id()] = device::open(info.backend, info.index);
+    devices[info.id()] = device::open(info);
   }
   return devices[info.id()].get();
 }

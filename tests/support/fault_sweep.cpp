@@ -11,6 +11,8 @@
 #include <linerate/opencl.hpp>
 #endif
 
+#include "move/ring.hpp"
+
 namespace linerate::test {
 namespace {
 
@@ -50,6 +52,12 @@ std::optional<std::string> FaultSweep::attempt(const std::function<void()>& work
   });
   work();
   return victim;
+}
+
+void forget_refused_pinning(const device::Queue& queue) {
+  if (!move::Ring::of(queue)->is_pinned()) {
+    move::Ring::release(queue);
+  }
 }
 
 LeakCheck::LeakCheck([[maybe_unused]] const device::Device& device) {

@@ -41,6 +41,10 @@ class FaultSweep {
   std::set<std::size_t> struck_;
 };
 
+/// After pinning has failed, the library goes without its ring for a second, which would hide the
+/// staged calls from a sweep. This lets it try again at once.
+void forget_refused_pinning(const device::Queue& queue);
+
 /// Tells whether everything that was made in a context has been freed. That works on OpenCL, whose
 /// objects retain their context. On CUDA, run compute-sanitizer with --leak-check full.
 class LeakCheck {

@@ -12,12 +12,12 @@
 namespace linerate::device::cuda {
 namespace {
 
-std::unique_ptr<Device> open(unsigned index) {
+std::unique_ptr<Device> open(const Info& info) {
   CUcontext previous = nullptr;
   CUcontext primary = nullptr;
   driver().current_context(&previous);
   // Since CUDA 12 this also creates the device's primary context.
-  call({"cudaSetDevice"}, [&] { return cudaSetDevice(static_cast<int>(index)); });
+  call({"cudaSetDevice"}, [&] { return cudaSetDevice(static_cast<int>(info.index)); });
   driver().current_context(&primary);
   driver().set_current_context(previous);
   return std::make_unique<CudaDevice>(primary);

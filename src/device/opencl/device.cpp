@@ -10,8 +10,8 @@
 namespace linerate::device::opencl {
 namespace {
 
-std::unique_ptr<Device> open(unsigned index) {
-  const cl::Device device = find_device(index);
+std::unique_ptr<Device> open(const Info& info) {
+  const cl::Device device = find_device(info);
   const cl::Context context = create({"clCreateContext"}, [&](cl_int* status) {
     return cl::Context(device, nullptr, nullptr, nullptr, status);
   });

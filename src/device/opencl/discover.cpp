@@ -44,9 +44,12 @@ std::vector<Found> find_devices(std::string& problem) {
     }
   }
   if (found.empty() && problem.empty()) {
-    throw Unsupported(
-        fmt::format("{}; install your GPU's OpenCL driver, or pocl-opencl-icd to run on the CPU",
-                    platforms.empty() ? "no platform was found" : "no platform has a device"));
+    throw Unsupported(platforms.empty() ? "no platform was found, or none could be loaded; install "
+                                          "your GPU's OpenCL driver, or "
+                                          "pocl-opencl-icd to run on the CPU"
+                                        : "no platform has a device; install your GPU's OpenCL "
+                                          "driver, or pocl-opencl-icd, which "
+                                          "needs a writable home folder or POCL_CACHE_DIR");
   }
   return found;
 }
@@ -121,13 +124,17 @@ std::string pci_address_of(const cl::Device& device) {
   return "";
 }
 
-cl::Device find_device(unsigned index) {
+// Not by its index: if a platform has failed since, that is another device's.
+cl::Device find_device(const Info& info) {
   std::string problem;
-  const std::vector<Found> found = find_devices(problem);
-  if (index >= found.size()) {
-    throw InvalidArgument(fmt::format("there is no device opencl:{}", index));
+  for (const Found& found : find_devices(problem)) {
+    if (found.platform_index == info.platform_index &&
+        found.index_in_platform == info.index_in_platform &&
+        query<std::string>(found.device, CL_DEVICE_NAME) == info.name) {
+      return found.device;
+    }
   }
-  return found[index].device;
+  throw Error(problem.empty() ? "the driver no longer lists " + info.name : problem);
 }
 
 Census discover() {

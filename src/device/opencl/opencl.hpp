@@ -70,8 +70,8 @@ struct DeviceEnqueue {
 };
 DeviceEnqueue device_enqueue_of(const cl::Device& device);
 
-/// The device that `discover` lists at `index`.
-cl::Device find_device(unsigned index);
+/// The device that `discover` has described.
+cl::Device find_device(const Info& info);
 
 std::unique_ptr<Batch> create_batch(const cl::Device& device, const cl::CommandQueue& queue,
                                     const Sides& sides, std::span<const Block> blocks);

@@ -58,9 +58,11 @@ void build(Built& entry, const Context& context, const Kernel& kernel, unsigned 
   try {
     call({"clBuildProgram"}, [&] { return program.build(context.device, options.c_str()); });
   } catch (const DeviceError& error) {
-    throw DeviceError(fmt::format("{} for {}: {}", error.what(), kernel.name,
-                                  program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device)),
-                      error.code());
+    throw DeviceError(
+        fmt::format(
+            "{} for {}; if the log shows no cause, the driver's kernel cache may be full: {}",
+            error.what(), kernel.name, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device)),
+        error.code());
   }
   const cl::Kernel built = create_kernel(program, kernel);
   std::size_t most_threads = 0;

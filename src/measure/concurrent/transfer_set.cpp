@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include "host/allowance.hpp"
-#include "measure/drain.hpp"
 #include "measure/harness.hpp"
 #include "measure/requirements.hpp"
 #include "measure/route.hpp"
@@ -41,7 +40,7 @@ class TransferSet {
   }
 
   std::vector<Figure> measure() {
-    const std::deque<Drain> drains = drains_for(tracks_);
+    const auto drains = drains_for(tracks_);
     round();
     std::vector<Lap> shown;
     const auto take_samples = [&] {

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "measure/drain.hpp"
+#include "device/drain.hpp"
 #include "measure/harness.hpp"
 
 namespace linerate::kernels {
@@ -76,7 +76,7 @@ Figure measure_latency(Bench& bench, DeviceSpan memory) {
   if (memory.size > longest_chain_bytes) {
     throw Unsupported(fmt::format("a chain can have at most {}", format_size(longest_chain_bytes)));
   }
-  const Drain drain(bench.queue(0, Timer::device));
+  const device::Drain drain(bench.queue(0, Timer::device));
   Chase chase(bench.queue(0, Timer::device), memory);
   const Batch batch = [&](std::uint64_t steps) { return std::vector{chase.time(steps)}; };
   const StopRule& rule = bench.stop_rule();

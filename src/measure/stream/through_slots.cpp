@@ -2,10 +2,10 @@
 #include <deque>
 #include <optional>
 
+#include "device/quietly.hpp"
 #include "measure/requirements.hpp"
 #include "measure/stream/streamer.hpp"
 #include "move/pipeline/timeline.hpp"
-#include "move/quietly.hpp"
 
 namespace linerate::measure {
 namespace {
@@ -23,7 +23,7 @@ class SlotStreamer final : public Streamer {
 
   ~SlotStreamer() override {
     for (const Slot& slot : slots_) {
-      move::quietly([&] { slot.queue.finish(); });
+      quietly([&] { slot.queue.finish(); });
     }
   }
 

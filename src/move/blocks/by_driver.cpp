@@ -4,7 +4,7 @@
 
 #include <linerate/error.hpp>
 
-#include "move/quietly.hpp"
+#include "device/quietly.hpp"
 #include "move/transfer.hpp"
 
 namespace linerate::move {

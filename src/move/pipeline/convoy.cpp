@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "device/quietly.hpp"
 #include "move/entry.hpp"
 #include "move/host_copy.hpp"
-#include "move/quietly.hpp"
 #include "move/transfer.hpp"
 
 namespace linerate::move {

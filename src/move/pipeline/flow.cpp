@@ -4,8 +4,8 @@
 #include <memory>
 #include <utility>
 
+#include "device/quietly.hpp"
 #include "move/entry.hpp"
-#include "move/quietly.hpp"
 
 namespace linerate::move {
 namespace {

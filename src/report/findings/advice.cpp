@@ -39,7 +39,9 @@ std::optional<Gain> gain_of(const Results& results, const char* usual, const cha
     return last != nullptr && row.id.method == usual && row.is_ok() &&
            row.id.device == last->id.device && row.id.params == last->id.params;
   });
-  if (base == results.rows.end() || last->bounds()[0] < threshold::least_gain * base->bounds()[1]) {
+  if (base == results.rows.end() ||
+      std::min(base->figure.samples, last->figure.samples) < threshold::fewest_samples_for_advice ||
+      last->bounds()[0] < threshold::least_gain * base->bounds()[1]) {
     return std::nullopt;
   }
   return Gain{&*base, last};

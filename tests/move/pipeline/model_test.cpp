@@ -288,7 +288,7 @@ class PipelineModel : public OnEachDevice {
     const std::vector<device::Info>& devices = all_devices();
     const auto here = std::ranges::find(devices, info().id(), &device::Info::id) - devices.begin();
     const device::Info& next = devices[(here + 1) % devices.size()];
-    const auto other = device::open(next.backend, next.index);
+    const auto other = device::open(next);
     const auto second = other->create_queue(device::Timestamps::on);
     expect_property([&] {
       Trial trial(draw(0, 2) > 0 ? std::vector{queue.get()}

@@ -2,7 +2,7 @@
 
 #include <linerate/error.hpp>
 
-namespace linerate::move {
+namespace linerate {
 
 /// Runs a wait in a destructor, or while another error is on its way. Failed work has ended too.
 template <class Wait>
@@ -13,4 +13,4 @@ void quietly(const Wait& wait) {
   }
 }
 
-}  // namespace linerate::move
+}  // namespace linerate
