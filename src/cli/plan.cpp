@@ -9,9 +9,9 @@
 
 #include "benchmarks/benchmarks.hpp"
 #include "benchmarks/suites.hpp"
+#include "cli/commands.hpp"
 #include "cli/quantities.hpp"
 #include "cli/words.hpp"
-#include "cli/commands.hpp"
 
 namespace linerate::cli {
 namespace {
