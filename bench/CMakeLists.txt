@@ -13,7 +13,7 @@ add_executable(figures
   short_pipelines.cpp
   transfers.cpp
   transpose.cpp)
-target_link_libraries(figures PRIVATE linerate_test_kernels CLI11::CLI11)
+target_link_libraries(figures PRIVATE linerate_tool linerate_test_kernels CLI11::CLI11)
 
 if(LINERATE_WITH_CUDA)
   target_sources(figures PRIVATE bare_cuda.cu cub_copy.cu)

@@ -1,4 +1,5 @@
 include(library.cmake)
 if(LINERATE_TOOL)
+  include(measure.cmake)
   include(tool.cmake)
 endif()

@@ -9,26 +9,19 @@ add_library(linerate_test_kernels STATIC)
 linerate_add_kernel(linerate_test_kernels support/fold.cl)
 linerate_add_kernel(linerate_test_kernels support/spin.cl)
 target_include_directories(linerate_test_kernels PUBLIC .)
-target_link_libraries(linerate_test_kernels PUBLIC linerate_tool)
+target_link_libraries(linerate_test_kernels PUBLIC linerate_measure)
 
 add_subdirectory(fuzz)
 
-add_executable(linerate_tests
+# Optimising the tests would double the build and gain nothing.
+set(lightly_optimised "$<$<COMPILE_LANGUAGE:CXX>:-O1>")
+
+add_library(linerate_move_tests OBJECT
   support/block_lists.cpp
   support/devices.cpp
   support/fault_sweep.cpp
   support/main.cpp
-  support/recorded.cpp
-  support/tool.cpp
   support/transposes.cpp
-  fuzz/found_test.cpp
-  host/host_test.cpp
-  device/bus_test.cpp
-  device/conformance_test.cpp
-  device/link_test.cpp
-  kernels/blocks_test.cpp
-  kernels/memory_test.cpp
-  kernels/transpose_test.cpp
   move/block_checks_test.cpp
   move/copy_blocks_test.cpp
   move/crowd_test.cpp
@@ -42,7 +35,31 @@ add_executable(linerate_tests
   move/process_test.cpp
   move/ring_test.cpp
   move/transfer_test.cpp
-  move/transpose_test.cpp
+  move/transpose_test.cpp)
+if(LINERATE_WITH_CUDA)
+  target_sources(linerate_move_tests PRIVATE move/cuda_test.cpp)
+endif()
+if(LINERATE_OPENCL)
+  target_sources(linerate_move_tests PRIVATE move/opencl_test.cpp)
+endif()
+target_link_libraries(linerate_move_tests PUBLIC linerate_test_kernels GTest::gmock rapidcheck)
+target_compile_options(linerate_move_tests PRIVATE ${lightly_optimised})
+
+# For ThreadSanitizer, which needs none of the rest, and so is spared most of the build.
+add_executable(linerate_move_tests_alone EXCLUDE_FROM_ALL)
+target_link_libraries(linerate_move_tests_alone PRIVATE linerate_move_tests)
+
+add_executable(linerate_tests
+  support/recorded.cpp
+  support/tool.cpp
+  fuzz/found_test.cpp
+  host/host_test.cpp
+  device/bus_test.cpp
+  device/conformance_test.cpp
+  device/link_test.cpp
+  kernels/blocks_test.cpp
+  kernels/memory_test.cpp
+  kernels/transpose_test.cpp
   measure/checking_test.cpp
   measure/peer_limit_test.cpp
   measure/sampling_test.cpp
@@ -74,21 +91,12 @@ add_executable(linerate_tests
   cli/usage_test.cpp)
 set_source_files_properties(support/recorded.cpp
   PROPERTIES COMPILE_DEFINITIONS LINERATE_RECORDED="${CMAKE_CURRENT_SOURCE_DIR}/recorded")
-target_link_libraries(linerate_tests
-  PRIVATE linerate_fuzz_targets linerate_test_kernels GTest::gmock rapidcheck)
-# Optimising the tests would double the build and gain nothing.
-target_compile_options(linerate_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1>")
+target_link_libraries(linerate_tests PRIVATE linerate_move_tests linerate_fuzz_targets)
+target_compile_options(linerate_tests PRIVATE ${lightly_optimised})
 add_dependencies(linerate_tests linerate linerate_with_faults)
 # Beside the tool, where the tests look for it.
 set_target_properties(linerate_tests linerate_with_faults
   PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-
-if(LINERATE_WITH_CUDA)
-  target_sources(linerate_tests PRIVATE move/cuda_test.cpp)
-endif()
-if(LINERATE_OPENCL)
-  target_sources(linerate_tests PRIVATE move/opencl_test.cpp)
-endif()
 
 add_test(NAME linerate_tests COMMAND linerate_tests)
 set_tests_properties(linerate_tests PROPERTIES TIMEOUT 1800)
