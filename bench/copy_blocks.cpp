@@ -158,8 +158,7 @@ class Contest {
         const std::shared_ptr batch = queue_.create_batch(sides, blocks);
         batch->enqueue();
         steps["peer"] = [batch] { batch->enqueue(); };
-      } catch (
-          const Unsupported&) {  // NOLINT(bugprone-empty-catch): before CUDA 12.8 there is none
+      } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): CUDA before 12.8
       }
       queue_.finish();
     }

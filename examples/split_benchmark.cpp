@@ -54,7 +54,7 @@ std::vector<Figure> run(const Case& asked, Bench& bench) {
 
 }  // namespace
 
-Benchmark split() {
+Benchmark split() {  // NOLINT(misc-use-internal-linkage): listing it would declare it
   return {.name = "split",
           .summary = "Measure a copy within a device that is cut into parts",
           .measure = {"GB/s", "read+written"},

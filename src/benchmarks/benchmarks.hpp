@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "benchmarks/listed.hpp"
 #include "measure/benchmark.hpp"
 
 namespace linerate::benchmarks {

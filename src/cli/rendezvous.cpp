@@ -39,10 +39,14 @@ struct Address {
 };
 
 // Any user can take an abstract name. With SO_PASSCRED, the kernel's word comes with each message.
-uid_t sender_of(msghdr& header) {
+bool is_from_this_user(msghdr& header) {
+  const cmsghdr* credentials = CMSG_FIRSTHDR(&header);
+  if (credentials == nullptr) {
+    return false;
+  }
   ucred sender{};
-  std::memcpy(&sender, CMSG_DATA(CMSG_FIRSTHDR(&header)), sizeof sender);
-  return sender.uid;
+  std::memcpy(&sender, CMSG_DATA(credentials), sizeof sender);
+  return sender.uid == getuid();
 }
 
 int open_socket() {
@@ -96,7 +100,7 @@ std::map<unsigned, std::string> Rendezvous::receive() const {
                                 strnlen(&from.named.sun_path[1], sizeof from.named.sun_path - 1));
     const auto member =
         name.starts_with(prefix_) ? parse_index(name.substr(prefix_.size())) : std::nullopt;
-    if (member && *member < members_ && sender_of(header) == getuid()) {
+    if (member && *member < members_ && is_from_this_user(header)) {
       heard.emplace(*member, text.substr(0, static_cast<std::size_t>(bytes)));
     }
   }
