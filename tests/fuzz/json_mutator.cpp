@@ -26,14 +26,14 @@ void mutate(Json& document, std::minstd_rand& random) {
     4294967296, 18446744073709551615, "", "all", "cuda:7", "{}", "\u0000\n", [], {}, [1], [2, 1]])");
   const std::vector<Json*> nodes = nodes_of(document);
   Json& node = *nodes[random() % nodes.size()];
-  Json other = *nodes[random() % nodes.size()];
+  const Json other = *nodes[random() % nodes.size()];
   const auto choice = random() % 4;
   if (choice == 0 && node.is_structured() && !node.empty()) {
     node.erase(std::next(node.begin(), static_cast<std::ptrdiff_t>(random() % node.size())));
   } else if (choice == 1 && node.is_array() && !node.empty()) {
     node.push_back(Json(node[random() % node.size()]));
   } else {
-    node = choice == 2 ? std::move(other) : odd[random() % odd.size()];
+    node = choice == 2 ? other : odd[random() % odd.size()];
   }
 }
 
