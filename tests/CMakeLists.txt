@@ -13,9 +13,6 @@ target_link_libraries(linerate_test_kernels PUBLIC linerate_measure)
 
 add_subdirectory(fuzz)
 
-# Optimising the tests would double the build and gain nothing.
-set(lightly_optimised "$<$<COMPILE_LANGUAGE:CXX>:-O1>")
-
 add_library(linerate_move_tests OBJECT
   support/block_lists.cpp
   support/devices.cpp
@@ -43,7 +40,7 @@ if(LINERATE_OPENCL)
   target_sources(linerate_move_tests PRIVATE move/opencl_test.cpp)
 endif()
 target_link_libraries(linerate_move_tests PUBLIC linerate_test_kernels GTest::gmock rapidcheck)
-target_compile_options(linerate_move_tests PRIVATE ${lightly_optimised})
+target_compile_options(linerate_move_tests PRIVATE -O1)  # Their models go through every byte.
 
 # For ThreadSanitizer, which needs none of the rest, and so is spared most of the build.
 add_executable(linerate_move_tests_alone EXCLUDE_FROM_ALL)
@@ -92,7 +89,7 @@ add_executable(linerate_tests
 set_source_files_properties(support/recorded.cpp
   PROPERTIES COMPILE_DEFINITIONS LINERATE_RECORDED="${CMAKE_CURRENT_SOURCE_DIR}/recorded")
 target_link_libraries(linerate_tests PRIVATE linerate_move_tests linerate_fuzz_targets)
-target_compile_options(linerate_tests PRIVATE ${lightly_optimised})
+target_compile_options(linerate_tests PRIVATE -O0)  # Optimising would double their build.
 add_dependencies(linerate_tests linerate linerate_with_faults)
 # Beside the tool, where the tests look for it.
 set_target_properties(linerate_tests linerate_with_faults
